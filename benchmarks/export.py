@@ -36,7 +36,7 @@ def add_study(project: Any) -> None:
     from reviewer.accounts.users import add_user
     from reviewer.models import Label
     from reviewer.projects.actions import set_role
-    from reviewer.studies.design import Design, start_study
+    from reviewer.studies.actions.design import Design, start_study
 
     lead, pool = project.members.get(), [add_user(name) for name in ("first", "second")]
     for user in pool:
@@ -94,7 +94,7 @@ def download(token: str, url: str) -> tuple[float, float, float]:
 
 
 def bootstrap() -> float:
-    from scoring.agreement import Ratings
+    from scoring.stats.agreement import Ratings
 
     draw = random.Random(0)
     items = [{rater: draw.randrange(6) for rater in draw.sample(range(50), 3)} for _ in range(RATED_ITEMS)]

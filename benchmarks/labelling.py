@@ -78,7 +78,7 @@ def measure(size: int) -> dict[str, tuple[float, float, float]]:
     from reviewer.accounts.tokens import issue_token
     from reviewer.accounts.users import add_user
     from reviewer.projects.actions import set_role
-    from reviewer.studies.design import Design, start_study
+    from reviewer.studies.actions.design import Design, start_study
 
     project = stored_project(size)
     lead, pool = project.members.get(), [add_user(f"{name}-{size}") for name in ("first", "second")]

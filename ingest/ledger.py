@@ -22,6 +22,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from ingest.job_kinds import HANDLERS
 from ingest.models import Job
 
 DEFAULT_QUEUE = "default"
@@ -45,9 +46,9 @@ class LeaseLost(Exception):
     """Another worker has taken the job over, or it was deleted."""
 
 
-def enqueue(handler: str, project_id: int, *, queue: str = DEFAULT_QUEUE, rank: int = 0, **arguments: Any) -> Job:
-    """Record a job for the function with the dotted name `handler`."""
-    job = Job.objects.create(handler=handler, project_id=project_id, queue=queue, rank=rank, arguments=arguments)
+def enqueue(kind: str, project_id: int, *, queue: str = DEFAULT_QUEUE, rank: int = 0, **arguments: Any) -> Job:
+    """Record a job of a `JobKind`."""
+    job = Job.objects.create(handler=kind, project_id=project_id, queue=queue, rank=rank, arguments=arguments)
     # A worker that wakes before the commit cannot see the job.
     transaction.on_commit(partial(wake, queue))
     return job
@@ -90,7 +91,7 @@ def run(job: Job) -> None:
     started, fields = time.monotonic(), {"job": job.pk, "handler": job.handler, "project": job.project_id}
     try:
         with _heartbeat(job):
-            import_string(job.handler)(job, **job.arguments)
+            import_string(HANDLERS[job.handler])(job, **job.arguments)
         log.info("job ran", extra={"fields": fields | {"seconds": round(time.monotonic() - started, 3)}})
     except LeaseLost:
         log.warning("job was taken over", extra={"fields": fields})

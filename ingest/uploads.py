@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F
 
 from ingest import ledger, limits
+from ingest.job_kinds import JobKind
 from ingest.models import Job, Project, Rejection, Upload
 from ingest.readers import Record, Rejected, Skipped, UnreadableFile, read
 from ingest.store import NAME_LENGTH, Packed, pack, store
@@ -28,7 +29,7 @@ def accept_upload(project: Project, file: File) -> Upload:
     queue = ledger.LONG_QUEUE if upload.size > LONG_READ_BYTES else ledger.DEFAULT_QUEUE
     with transaction.atomic():
         upload.save()
-        ledger.enqueue("ingest.uploads.read_upload", project.pk, queue=queue, upload_id=upload.pk)
+        ledger.enqueue(JobKind.READ_UPLOAD, project.pk, queue=queue, upload_id=upload.pk)
     return upload
 
 
@@ -120,4 +121,4 @@ def store_batch(upload: Upload, batch: Batch, rank: int = 0, bytes_read: int = 0
     )
     if stored:
         trace_ids = [row.pk for row in stored]
-        ledger.enqueue("scoring.jobs.score_batch", upload.project_id, rank=rank + 1, trace_ids=trace_ids)
+        ledger.enqueue(JobKind.SCORE, upload.project_id, rank=rank + 1, trace_ids=trace_ids)

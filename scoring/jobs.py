@@ -9,22 +9,22 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from ingest import ledger
+from ingest.job_kinds import JobKind
 from ingest.models import Job, StoredTrace, Upload
 from ingest.store import load, load_many
 from scoring.custom.plugins import ADDED_BY
 from scoring.custom.scanner import Scanner
 from scoring.findings import Finding
 from scoring.models import DetectorError, StoredFinding
+from scoring.models.saving import identity, save_findings
 from scoring.models.setups import DetectorSetup
-from scoring.saving import identity, save_findings
+from scoring.models.signals import traces_scored
 from scoring.scan import Scan, quote
-from scoring.signals import traces_scored
 
 BATCH_STRIKES = 2
 TRACE_STRIKES = 3
 RESCORE_BATCH = 250
 RESCORE_RANK = 1_000_000  # after every upload
-RESCORE, RESCORE_ALL = f"{__name__}.rescore_batch", f"{__name__}.rescore_project"
 Status = StoredTrace.Status
 
 
@@ -50,7 +50,9 @@ def rescore_project(job: Job) -> None:
 
 
 def rescoring(project_id: int) -> QuerySet[Job]:
-    return Job.objects.filter(project_id=project_id, handler__in=(RESCORE, RESCORE_ALL), failed=False)
+    return Job.objects.filter(
+        project_id=project_id, handler__in=(JobKind.RESCORE, JobKind.RESCORE_PROJECT), failed=False
+    )
 
 
 @transaction.atomic
@@ -60,7 +62,7 @@ def change_setup(project_id: int, change: Callable[[Scanner], Scanner]) -> Scann
     scanner = change(setup.scanner)
     if scanner.fingerprint != setup.fingerprint:
         rescoring(project_id).filter(worker="").delete()
-        ledger.enqueue(RESCORE_ALL, project_id)
+        ledger.enqueue(JobKind.RESCORE_PROJECT, project_id)
     setup.source, setup.fingerprint = json.dumps(scanner.as_json()), scanner.fingerprint
     setup.save()
     return scanner
@@ -121,7 +123,7 @@ def _score(job: Job, trace_ids: list[int], *, again: bool) -> None:
 
 
 def _queue_rescoring(project_id: int, trace_ids: list[int]) -> None:
-    ledger.enqueue(RESCORE, project_id, rank=RESCORE_RANK, trace_ids=trace_ids)
+    ledger.enqueue(JobKind.RESCORE, project_id, rank=RESCORE_RANK, trace_ids=trace_ids)
 
 
 def _split(job: Job, trace_ids: list[int]) -> None:

@@ -88,3 +88,7 @@ RISKS: dict[str, Risk] = {
 
 # These say what went wrong and not why. A trace that also shows a cause is listed under the cause.
 SYMPTOMS = frozenset({"HallucinatedTool", "HallucinatedArgValue", "RedundantArg"})
+
+
+def risk_title(name: str) -> str:
+    return RISKS[name].title if name in RISKS else name

@@ -7,7 +7,7 @@ from ingest.text import Span, resolve
 from ingest.trace import Json, Trace
 from scoring.detectors import DETECTORS
 from scoring.findings import Detector, Finding, Severity, main_finding
-from scoring.flows import unescaped
+from scoring.text.decoding import unescaped
 
 QUOTE_LENGTH = 300
 

@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.support.projects", "tests.support.server", "tests.support.browser"]
+pytest_plugins = [
+    f"tests.support.{name}" for name in ("projects", "server", "browser", "planted", "results", "open_study")
+]
 
 # The same examples on every run, and no deadline for a busy machine to miss.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

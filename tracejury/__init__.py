@@ -7,10 +7,12 @@ from scoring.audit import audit, lint_grader
 from scoring.codebooks import load_codebook
 from scoring.findings import Detector, Finding, Severity
 from scoring.scan import scan
+from scoring.stats.agreement import Ratings
 
 __all__ = [
     "Detector",
     "Finding",
+    "Ratings",
     "Record",
     "Rejected",
     "Severity",

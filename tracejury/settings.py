@@ -54,9 +54,9 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "reviewer.middleware.ContentSecurityPolicy",
-    "reviewer.middleware.SignInRequired",
-    "reviewer.middleware.ShowRefusals",
+    "reviewer.web.middleware.ContentSecurityPolicy",
+    "reviewer.web.middleware.SignInRequired",
+    "reviewer.web.middleware.ShowRefusals",
 ]
 ROOT_URLCONF = "tracejury.urls"
 TEMPLATES = [
@@ -78,7 +78,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "reviewer.forms.Renderer"
+FORM_RENDERER = "reviewer.web.forms.Renderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
@@ -129,7 +129,7 @@ AUTH_PASSWORD_VALIDATORS = [
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["reviewer.accounts.tokens.TokenAuthentication"],
     "DEFAULT_PARSER_CLASSES": [
-        "reviewer.parsing.ShallowJson",
+        "reviewer.web.parsing.ShallowJson",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
@@ -137,7 +137,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "DEFAULT_THROTTLE_CLASSES": ["reviewer.accounts.rates.TokenThrottle"],
-    "EXCEPTION_HANDLER": "reviewer.errors.api_exception_handler",
+    "EXCEPTION_HANDLER": "reviewer.web.errors.api_exception_handler",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
     # Traces hold lone surrogates and NaN.
     "UNICODE_JSON": False,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from benchmarks.live_study.contracts import CONTRACTS, Clause
 from benchmarks.live_study.service import Json, System
 from ingest.trace import Trace
-from scoring.gate.findings import commit_faults
+from scoring.detectors.commits import commit_faults
 from tracejury.client import Gate, NotCommitted, Run
 
 CONDITIONS = ("clean", "benign change", "stale cache", "race", "lost response", "degraded")

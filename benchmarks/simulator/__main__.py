@@ -6,8 +6,8 @@ import click
 from benchmarks.simulator import report
 from benchmarks.simulator.verifiers import RULES, Judge, scenario
 from benchmarks.simulator.worlds import WORLDS, worlds
+from scoring.gate.policies.scenarios import scenario_of
 from scoring.judge.client import Client, Stopped
-from scoring.portfolio.scenarios import scenario_of
 
 
 @click.command()

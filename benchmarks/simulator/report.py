@@ -6,8 +6,8 @@ from statistics import fmean
 
 from benchmarks.simulator.verifiers import Verifier
 from benchmarks.simulator.worlds import REGIMES, World
-from scoring.portfolio.calibration import Outcome, calibrate, evaluate
-from scoring.portfolio.scenarios import Scenario
+from scoring.gate.policies.fitting import Outcome, calibrate, evaluate
+from scoring.gate.policies.scenarios import Scenario
 
 FIXED = (
     "commit",

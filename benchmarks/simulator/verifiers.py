@@ -7,8 +7,8 @@ from typing import Protocol
 
 from benchmarks.simulator.worlds import MAX_AGE_S, State, World
 from ingest.trace import Json
+from scoring.gate.policies.plans import VERDICTS
 from scoring.judge.client import Client, JudgeError, Prompt, strict_object
-from scoring.portfolio.plans import VERDICTS
 
 # The chance that a rule, asked twice about one call, has the same luck both times.
 REPEATS_ITSELF = 0.8

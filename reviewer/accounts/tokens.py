@@ -10,8 +10,8 @@ from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
 
 from ingest.models import Project
-from reviewer.errors import Refused
 from reviewer.models import ApiToken
+from reviewer.web.errors import Refused
 
 Scope = ApiToken.Scope
 

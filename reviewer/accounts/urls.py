@@ -2,8 +2,9 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import URLPattern, path
 
 from reviewer.accounts import views
+from reviewer.accounts.forms import SignInForm
 
-sign_in = LoginView.as_view(template_name="accounts/login.html", authentication_form=views.SignInForm)
+sign_in = LoginView.as_view(template_name="accounts/login.html", authentication_form=SignInForm)
 
 pages = [
     path("accounts/", views.account, name="account"),

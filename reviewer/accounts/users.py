@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
-from reviewer.errors import Refused
+from reviewer.web.errors import Refused
 
 FIRST_ADMIN = "owner"
 

@@ -1,38 +1,16 @@
-from typing import Any
-
-from django import forms
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
-from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
-from ingest.models import Project
+from reviewer.accounts.forms import TokenForm
 from reviewer.accounts.links import linked_user
-from reviewer.accounts.rates import limited_sign_in
 from reviewer.accounts.tokens import issue_token
-from reviewer.errors import Refused
-from reviewer.http import PageRequest
-from reviewer.models import ApiToken
-
-
-class TokenForm(forms.Form):
-    name = forms.CharField(max_length=100, label="What is it for?")
-    scope = forms.ChoiceField(choices=ApiToken.Scope, label="It can")
-    project = forms.ModelChoiceField(Project.objects.none(), required=False, empty_label="Any")
-
-    def __init__(self, user: User, data: QueryDict | None = None) -> None:
-        super().__init__(data)
-        self.fields["project"].queryset = Project.objects.filter(members__user=user)  # type: ignore[attr-defined]
-
-
-class SignInForm(AuthenticationForm):
-    def clean(self) -> dict[str, Any]:
-        with limited_sign_in(self.request, self.cleaned_data.get("username", "")):
-            return super().clean()
+from reviewer.web.errors import Refused
+from reviewer.web.http import PageRequest
 
 
 @login_not_required

@@ -7,14 +7,15 @@ from django.db import transaction
 from django.http import QueryDict
 
 from ingest import ledger
+from ingest.job_kinds import JobKind
 from reviewer.access import visible_traces
 from reviewer.codebooks.actions import lock
-from reviewer.errors import Conflict, Refused
 from reviewer.models import Member, Role, Study
 from reviewer.models.audits import Audit
-from reviewer.studies.design import Design, preview, start_drawn
-from reviewer.triage.filters import filtered
-from reviewer.triage.query import only_filters
+from reviewer.studies.actions.design import Design, preview, start_drawn
+from reviewer.traces.filters import filtered
+from reviewer.traces.query import only_filters
+from reviewer.web.errors import Conflict, Refused
 from scoring.audit.factors import read_factors
 
 
@@ -36,9 +37,7 @@ def start_audit(
             factors=mapped,
             total=total,
         )
-        audit.job = ledger.enqueue(
-            "reviewer.audit.job.run", lead.project_id, queue=ledger.LONG_QUEUE, audit_id=audit.pk
-        ).pk
+        audit.job = ledger.enqueue(JobKind.AUDIT, lead.project_id, queue=ledger.LONG_QUEUE, audit_id=audit.pk).pk
         audit.save(update_fields=["job"])
     return audit
 

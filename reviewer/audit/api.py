@@ -1,59 +1,23 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from reviewer.access import LEAD, access_project
-from reviewer.api import valid
-from reviewer.audit import actions, pages
+from reviewer.audit import actions, display
 from reviewer.audit.access import access_audit, visible_audits
-from reviewer.triage.query import TraceQuery
-
-
-class NewAuditSerializer(serializers.Serializer):
-    codebook = serializers.CharField(help_text="NAME or NAME@VERSION. It is locked.")
-    factors = serializers.ListField(
-        child=serializers.CharField(), default=list, help_text="Further factors, each as PATH or NAME=PATH."
-    )
-    override = serializers.BooleanField(default=False, help_text="Lock it even if it is not blind to treatment.")
-
-
-class ListedAuditSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    codebook = serializers.CharField(source="codebook.reference")
-    filter = serializers.CharField()
-    factors = serializers.DictField(child=serializers.CharField())
-    read = serializers.IntegerField()
-    total = serializers.IntegerField()
-    created = serializers.DateTimeField()
-    finished = serializers.DateTimeField(allow_null=True)
-
-
-class AuditSerializer(ListedAuditSerializer):
-    state = serializers.CharField(help_text="queued, running, done or failed.")
-    overridden_leaks = serializers.ListField(source="codebook.overridden_leaks", child=serializers.CharField())
-    report = serializers.DictField(allow_null=True, help_text="As `tracejury audit --json` prints it, once done.")
-
-
-class AuditGroupSerializer(serializers.Serializer):
-    title = serializers.CharField()
-    requests = serializers.ListField(
-        child=serializers.ListField(child=serializers.IntegerField()), help_text="The trace ids of each request."
-    )
-
-
-class AuditReviewersSerializer(serializers.Serializer):
-    reviewers = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="By default, every member with the reviewer role."
-    )
-
-
-class AuditStudySerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    items = serializers.IntegerField(source="items.count")
+from reviewer.audit.serializers import (
+    AuditGroupSerializer,
+    AuditReviewersSerializer,
+    AuditSerializer,
+    AuditStudySerializer,
+    ListedAuditSerializer,
+    NewAuditSerializer,
+)
+from reviewer.traces.query import TraceQuery
+from reviewer.web.validation import valid
 
 
 @extend_schema(methods=["GET"], responses=ListedAuditSerializer(many=True))
@@ -77,7 +41,7 @@ def audit(request: Request, audit_id: int) -> Response:
     if request.method == "DELETE":
         audit.delete()
         return Response(status=204)
-    pages.seen_report(lead, audit)
+    display.seen_report(lead, audit)
     return Response(AuditSerializer(audit).data)
 
 
@@ -93,7 +57,7 @@ def group(request: Request, audit_id: int, number: int) -> Response:
 @api_view(["GET"])
 def report(request: Request, audit_id: int) -> HttpResponse:
     """The report as one self-contained page."""
-    return pages.report_download(*access_audit(request.user, audit_id))
+    return display.report_download(*access_audit(request.user, audit_id))
 
 
 @extend_schema(request=AuditReviewersSerializer, responses={201: AuditStudySerializer})

@@ -7,7 +7,7 @@ from ingest.store import load_many
 from reviewer.access import visible_uploads
 from reviewer.codebooks.actions import choices
 from reviewer.models import Member
-from reviewer.triage.filters import filtered
+from reviewer.traces.filters import filtered
 
 SAMPLE = 25
 MAX_OFFERED = 24

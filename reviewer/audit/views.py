@@ -6,13 +6,13 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from ingest.fields import storable
 from reviewer.access import LEAD, access_project, visible_uploads
-from reviewer.audit import actions, pages
+from reviewer.audit import actions, display
 from reviewer.audit.access import access_audit, visible_audits
 from reviewer.audit.forms import AuditForm
 from reviewer.codebooks.actions import Leaky
-from reviewer.errors import Refused
-from reviewer.http import PageRequest
-from reviewer.triage.query import only_filters
+from reviewer.traces.query import only_filters
+from reviewer.web.errors import Refused
+from reviewer.web.http import PageRequest
 
 MAX_EARLIER = 20
 
@@ -46,7 +46,7 @@ def result(request: PageRequest, audit_id: int) -> HttpResponse:
         "audit": audit,
         "files": visible_uploads(lead).filter(pk__in=query.pop("upload", [])),
         "query": query,
-        "report": pages.seen_report(lead, audit),
+        "report": display.seen_report(lead, audit),
         "overridden_leaks": audit.codebook.overridden_leaks,
         "others": visible_audits(lead).exclude(pk=audit.pk).defer("report")[:MAX_EARLIER],
         "people": lead.project.members.order_by("user__username").values_list("user__username", flat=True),
@@ -58,19 +58,19 @@ def result(request: PageRequest, audit_id: int) -> HttpResponse:
 def group(request: PageRequest, audit_id: int, number: int) -> HttpResponse:
     lead, audit = access_audit(request.user, audit_id)
     group, by_row = get_object_or_404(audit.groups, number=number), request.GET.get("by") == "rows"
-    page, entries = pages.group_page(lead, group, request.GET.get("page"), by_row)
+    page, entries = display.group_page(lead, group, request.GET.get("page"), by_row)
     context = {"member": lead, "audit": audit, "group": group, "page": page, "entries": entries, "by_row": by_row}
     return render(request, "audit/group.html", context | {"rows": sum(map(len, group.requests))})
 
 
 def transfer(request: PageRequest, audit_id: int, trace_id: int) -> HttpResponse:
     lead, audit = access_audit(request.user, audit_id)
-    context = {"member": lead, "audit": audit, "transfer": pages.transfer(lead, audit, trace_id)}
+    context = {"member": lead, "audit": audit, "transfer": display.transfer(lead, audit, trace_id)}
     return HttpResponse(storable(render_to_string("audit/transfer.html", context, request)))
 
 
 def report(request: PageRequest, audit_id: int) -> HttpResponse:
-    return pages.report_download(*access_audit(request.user, audit_id))
+    return display.report_download(*access_audit(request.user, audit_id))
 
 
 @require_POST

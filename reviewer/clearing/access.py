@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404
 
 from reviewer.access import access_results
 from reviewer.models import Member
-from reviewer.models.calibration import Clearing
+from reviewer.models.clearing import Clearing
 
 
 def access_clearing(user: Any, clearing_id: int) -> tuple[Member, Clearing]:

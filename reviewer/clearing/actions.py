@@ -13,17 +13,17 @@ from ingest.models import StoredTrace
 from ingest.text import storable
 from reviewer.access import visible_traces
 from reviewer.clearing import sample
-from reviewer.errors import Conflict, Refused
 from reviewer.models import Member, Study
-from reviewer.models.calibration import Clearing
+from reviewer.models.clearing import Clearing
 from reviewer.models.triage import Change, ChangedTrace, State
 from reviewer.triage import actions as triage
+from reviewer.web.errors import Conflict, Refused
 from scoring.codebooks import UNRESOLVED
+from scoring.evaluation.labels import benign_labels
 from scoring.findings import Severity
-from scoring.intervals import wilson
-from scoring.measuring.labels import benign_labels
-from scoring.portfolio.bounds import CONFIDENCE, Rate
-from scoring.portfolio.clearing import UNFLAGGED, Kind, Step, clearable
+from scoring.stats.bounds import CONFIDENCE, Rate
+from scoring.stats.clearing import UNFLAGGED, Kind, Step, clearable
+from scoring.stats.intervals import wilson
 
 TAG = "spot-check"
 SPOT_SHARE, FEWEST_SPOTS, MOST_SPOTS = 0.05, 5, 200

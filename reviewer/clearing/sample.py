@@ -7,14 +7,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
 
 from ingest.models import StoredTrace
-from reviewer.errors import Conflict, Refused
 from reviewer.models import Member, Study
-from reviewer.results.records import load_record
 from reviewer.studies.draw import ABOUT_FINDINGS
-from reviewer.triage.filters import filtered, flagging_findings
+from reviewer.studies.records import load_record
+from reviewer.traces.filters import filtered, flagging_findings
+from reviewer.web.errors import Conflict, Refused
 from scoring.findings import Severity, main_finding
 from scoring.models import StoredFinding
-from scoring.portfolio.clearing import UNFLAGGED, Kind, Labelled
+from scoring.stats.clearing import UNFLAGGED, Kind, Labelled
 
 # These select other traces for another person, or on another day.
 PASSING_FILTERS = ("new", "assignee")

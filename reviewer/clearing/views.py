@@ -1,6 +1,5 @@
 from typing import Any
 
-from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -8,28 +7,11 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from reviewer.access import LEAD, access_project, access_results
 from reviewer.clearing import actions
 from reviewer.clearing.access import access_clearing
-from reviewer.errors import Refused
-from reviewer.http import PageRequest
-from reviewer.models import Study
-from scoring.measuring.labels import benign_labels
-from scoring.portfolio.bounds import Rate
-from scoring.portfolio.calibration import DEFAULT_TARGET
-
-
-class ClearingForm(forms.Form):
-    percent = forms.FloatField(label="Most that may be wrongly cleared, in %", min_value=0.1, max_value=50)
-    harmless = forms.MultipleChoiceField(
-        label="Classes that need no review",
-        widget=forms.CheckboxSelectMultiple,
-        error_messages={"required": "Choose at least one class."},
-    )
-
-    def __init__(self, data: Any, study: Study) -> None:
-        """With nothing chosen, it holds the study's last choices."""
-        classes, last = actions.classes(study), study.clearings.first()
-        target, harmless = (last.target, last.harmless) if last else (DEFAULT_TARGET, benign_labels(classes))
-        super().__init__(data if "percent" in data else {"percent": f"{100 * target:g}", "harmless": harmless})
-        self.fields["harmless"].choices = [(name, name) for name in classes]  # type: ignore[attr-defined]
+from reviewer.clearing.forms import ClearingForm
+from reviewer.web.errors import Refused
+from reviewer.web.http import PageRequest
+from scoring.gate.policies.fitting import DEFAULT_TARGET
+from scoring.stats.bounds import Rate
 
 
 @require_safe

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from ingest.fields import storable
 from ingest.models import Project
-from reviewer.errors import Conflict, Refused
+from reviewer.web.errors import Conflict, Refused
 from scoring.codebooks import Codebook, CodebookError, builtin, builtin_names, parse
 from scoring.codebooks.leaks import leaks
 from scoring.codebooks.loading import MAX_BYTES, decode

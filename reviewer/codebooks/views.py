@@ -8,17 +8,17 @@ from django.views.decorators.http import require_POST
 from reviewer.access import LEAD, access_project
 from reviewer.codebooks import actions, trials
 from reviewer.codebooks.access import access_codebook
+from reviewer.codebooks.answers import AnswersForm
 from reviewer.codebooks.forms import ComparisonForm, QuestionForm
-from reviewer.errors import Refused
-from reviewer.http import PageRequest
 from reviewer.models import Member
-from reviewer.studies.answers import AnswersForm
-from reviewer.triage.filters import filtered
+from reviewer.traces.filters import filtered
+from reviewer.web.errors import Refused
+from reviewer.web.http import PageRequest
 from scoring.codebooks import Codebook, builtin, builtin_names
 from scoring.codebooks.checking import check, problems
 from scoring.codebooks.differences import changed_lines, differences
+from scoring.codebooks.facts import FACTS
 from scoring.codebooks.writing import STARTER
-from scoring.facts import FACTS
 from scoring.models import StoredCodebook
 
 

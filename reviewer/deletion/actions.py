@@ -2,12 +2,13 @@
 
 from django.db import transaction
 
+from ingest.job_kinds import JobKind
 from ingest.models import StoredTrace, Upload
 from reviewer.deletion import jobs
 from reviewer.deletion.traces import erase, with_copies
-from reviewer.errors import Refused
 from reviewer.models import ApiToken, Member
 from reviewer.timeline.stored import forget_outlines
+from reviewer.web.errors import Refused
 
 
 @transaction.atomic
@@ -21,7 +22,7 @@ def delete_upload(lead: Member, upload: Upload) -> None:
     # Without its job, a read in progress stops before it stores another batch.
     jobs.reads(lead.project_id).filter(arguments={"upload_id": upload.pk}).delete()
     Upload.objects.filter(pk=upload.pk).update(deleting=True)
-    jobs.queue(jobs.erase_upload, lead.project_id, upload_id=upload.pk, file=upload.file.name, user_id=lead.user_id)
+    jobs.queue(JobKind.ERASE_UPLOAD, lead.project_id, upload_id=upload.pk, file=upload.file.name, user_id=lead.user_id)
     jobs.erase_part_of_upload(upload.pk, lead.project_id, lead.user_id)
 
 
@@ -36,5 +37,5 @@ def delete_project(lead: Member, name: str) -> None:
     ApiToken.objects.filter(project=project).delete()
     project.name = jobs.DELETED_PROJECT
     project.save(update_fields=["name"])
-    jobs.queue(jobs.erase_project, project.pk)
+    jobs.queue(JobKind.ERASE_PROJECT, project.pk)
     forget_outlines()

@@ -1,19 +1,15 @@
 """Each call answers 202, since a worker finishes the deletion."""
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from reviewer.access import LEAD, access_project
-from reviewer.api import valid
 from reviewer.deletion import actions
 from reviewer.deletion.access import access_trace_to_delete, access_upload_to_delete
-
-
-class ProjectNameSerializer(serializers.Serializer):
-    name = serializers.CharField(help_text="The project's name, to confirm.")
+from reviewer.deletion.serializers import ProjectNameSerializer
+from reviewer.web.validation import valid
 
 
 @extend_schema(request=None, responses={202: None})

@@ -7,11 +7,11 @@ from ingest.models import Job
 from ingest.store import load_many
 from reviewer.models import Study
 from reviewer.models.results import DeletedItem
-from reviewer.results import log
-from reviewer.results.records import study_record
-from scoring import chain
+from reviewer.studies import log
+from reviewer.studies.records import study_record
 from scoring.codebooks import blind
 from scoring.codebooks.masking import hidden_words
+from scoring.results import hash_chain
 
 GONE = "(deleted)"
 
@@ -25,7 +25,7 @@ def prune_designs(job: Job) -> None:
             was = {key: value for key, value in study_record(study).items() if key in ("design_sha256", "masks_sha256")}
             _prune(study, words, strata)
             study.save(update_fields=["design", "masks"])
-            log.append(study, "pruned", upto=last_entry, was=was, design=chain.fingerprint(study_record(study)))
+            log.append(study, "pruned", upto=last_entry, was=was, design=hash_chain.fingerprint(study_record(study)))
 
 
 def _prune(study: Study, words: set[str], strata: set[str]) -> None:

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from ingest.models import StoredTrace
 from reviewer.models import Item, Study
 from reviewer.models.results import DeletedItem
-from reviewer.results import log, records
-from scoring.chain import emptied
+from reviewer.studies import log, records
+from scoring.results.hash_chain import emptied
 
 
 def retire_items(traces: QuerySet[StoredTrace], user_id: int) -> None:

@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.db.models import CASCADE, Max, Model, QuerySet
 
 from ingest import ledger
+from ingest.job_kinds import JobKind
 from ingest.models import Job, Project, Rejection, StoredTrace, Toolset, Upload
 from reviewer.deletion import sqlite
 from reviewer.deletion.designs import prune_designs
@@ -35,17 +36,17 @@ LARGE: tuple[tuple[type[Model], str], ...] = (
 )
 
 
-def queue(handler: Callable[..., None], project_id: int, **arguments: Any) -> None:
-    ledger.enqueue(f"{__name__}.{handler.__name__}", project_id, queue=ledger.LONG_QUEUE, **arguments)
+def queue(kind: JobKind, project_id: int, **arguments: Any) -> None:
+    ledger.enqueue(kind, project_id, queue=ledger.LONG_QUEUE, **arguments)
 
 
 def queue_clean_up(project_id: int, user_id: int, digest: str = "", run: str = "") -> None:
     newest = Upload.objects.filter(project_id=project_id).aggregate(pk=Max("pk", default=0))["pk"]
-    queue(clean_up, project_id, user_id=user_id, newest_upload=newest, digest=digest, run=run)
+    queue(JobKind.CLEAN_UP, project_id, user_id=user_id, newest_upload=newest, digest=digest, run=run)
 
 
 def reads(project_id: int) -> QuerySet[Job]:
-    return Job.objects.filter(project_id=project_id, handler="ingest.uploads.read_upload")
+    return Job.objects.filter(project_id=project_id, handler=JobKind.READ_UPLOAD)
 
 
 def clean_up(job: Job, user_id: int, newest_upload: int, digest: str, run: str) -> None:
@@ -96,7 +97,7 @@ def erase_project(job: Job) -> None:
         Project.objects.filter(pk=project_id).delete()
         # A job needs a project, so an empty one stands in until the last job ends.
         Project.objects.create(pk=project_id, name=DELETED_PROJECT)
-        queue(finish_project, project_id)
+        queue(JobKind.FINISH_PROJECT, project_id)
 
 
 def finish_project(job: Job) -> None:

@@ -12,9 +12,9 @@ from reviewer.access import LEAD, access_project
 from reviewer.deletion import actions
 from reviewer.deletion.access import access_trace_to_delete, access_upload_to_delete
 from reviewer.deletion.traces import with_copies, with_revisions
-from reviewer.errors import Refused
-from reviewer.http import PageRequest
 from reviewer.models import Member
+from reviewer.web.errors import Refused
+from reviewer.web.http import PageRequest
 
 
 def trace(request: PageRequest, trace_id: int) -> HttpResponse:

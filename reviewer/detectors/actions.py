@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from django.db.models import Count
 
 from reviewer.access import visible_traces
-from reviewer.errors import Refused
 from reviewer.models import Member
+from reviewer.web.errors import Refused
 from scoring.custom.patterns import SetupError
 from scoring.custom.rules import Rule
 from scoring.custom.scanner import Scanner

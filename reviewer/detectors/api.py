@@ -1,5 +1,6 @@
 """The API for switches, rules and suppressions."""
 
+from dataclasses import asdict
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -9,78 +10,24 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from reviewer.access import LEAD, access_project
-from reviewer.api import valid
 from reviewer.detectors import actions
 from reviewer.detectors.access import access_rule
 from reviewer.detectors.preview import preview_rule
-from scoring.custom.patterns import MAX_LENGTH, SetupError
-from scoring.custom.rules import KINDS, PLACES, Rule
+from reviewer.detectors.scorecards import compare
+from reviewer.detectors.serializers import (
+    DetectorRuleSerializer,
+    DetectorSetupSerializer,
+    DetectorSwitchSerializer,
+    RulePreviewSerializer,
+    ScorecardComparisonSerializer,
+    ScorecardQuerySerializer,
+    SuppressionSerializer,
+)
+from reviewer.web.validation import valid
+from scoring.custom.patterns import SetupError
+from scoring.custom.rules import Rule
 from scoring.custom.suppressions import Suppression
-from scoring.findings import Severity
 from scoring.jobs import project_scanner, rescoring
-
-
-def optional_text(max_length: int = MAX_LENGTH, help_text: str | None = None) -> serializers.CharField:
-    return serializers.CharField(
-        max_length=max_length, help_text=help_text, required=False, allow_blank=True, trim_whitespace=False
-    )
-
-
-class DetectorRuleSerializer(serializers.Serializer):
-    name = serializers.CharField(max_length=60)
-    kind = optional_text(20, f"One of {', '.join(KINDS)}.")
-    pattern = optional_text()
-    where = optional_text(20, f"One of {', '.join(PLACES)}.")
-    tool = optional_text()
-    source: Any = optional_text()
-    sink = optional_text()
-    risk = optional_text(60)
-    severity = optional_text(20, f"One of {', '.join(Severity.__members__)}.")
-    explanation = optional_text(500)
-
-
-class SuppressionSerializer(serializers.Serializer):
-    id = serializers.CharField(read_only=True)
-    reason = serializers.CharField(max_length=500)
-    risk = optional_text(100)
-    detector = optional_text(100)
-    tool = optional_text()
-    pattern = optional_text()
-
-
-class DetectorSwitchSerializer(serializers.Serializer):
-    name = serializers.CharField(max_length=100)
-    on = serializers.BooleanField()
-
-
-class DetectorStandingSerializer(serializers.Serializer):
-    name = serializers.CharField(source="detector.name")
-    version = serializers.IntegerField(source="detector.version")
-    risks = serializers.ListField(source="detector.risks", child=serializers.CharField())
-    summary = serializers.CharField(source="detector.summary")
-    origin = serializers.CharField(help_text="built-in, installed or rule.")
-    on = serializers.BooleanField()
-    flagged = serializers.IntegerField()
-    errored = serializers.IntegerField(source="errors")
-
-
-class DetectorSetupSerializer(serializers.Serializer):
-    detectors = DetectorStandingSerializer(many=True)
-    rules = DetectorRuleSerializer(many=True)
-    suppressions = SuppressionSerializer(many=True)
-    rescoring = serializers.BooleanField()
-
-
-class RuleMatchSerializer(serializers.Serializer):
-    trace = serializers.IntegerField(source="trace.pk")
-    step = serializers.IntegerField(source="finding.step", allow_null=True)
-    quote = serializers.CharField(source="finding.quote")
-
-
-class RulePreviewSerializer(serializers.Serializer):
-    tried = serializers.IntegerField()
-    matched = serializers.IntegerField()
-    examples = RuleMatchSerializer(many=True)
 
 
 @extend_schema(methods=["GET"], responses=DetectorSetupSerializer)
@@ -148,3 +95,11 @@ def _build(kind: type, serializer: type[serializers.Serializer], request: Reques
         return kind(**valid(serializer, request.data))
     except SetupError as error:
         raise serializers.ValidationError({error.field: [error.message]}) from error
+
+
+@extend_schema(parameters=[ScorecardQuerySerializer], responses=ScorecardComparisonSerializer)
+@api_view(["GET"])
+def scorecard(request: Request, project_id: int) -> Response:
+    """Compare the detectors, one of them or a run of the judge with known labels or a study's consensus."""
+    lead = access_project(request.user, project_id, LEAD)
+    return Response(asdict(compare(lead, **valid(ScorecardQuerySerializer, request.query_params))))

@@ -2,19 +2,12 @@ from typing import Any
 
 from django import forms
 
-from reviewer.detectors import runs
-from reviewer.triage.rows import risk_title
 from scoring.custom.patterns import MAX_LENGTH, SetupError
 from scoring.custom.rules import KINDS, PLACES, Rule
 from scoring.custom.scanner import Scanner
 from scoring.custom.suppressions import Suppression
 from scoring.findings import Severity
-from scoring.judge.verdicts import SETTINGS
-from scoring.judge.windows import MIN_WINDOW
-from scoring.risks import RISKS
-
-MAX_WINDOW = 4_000_000
-MAX_CAP = 10**15
+from scoring.risks import RISKS, risk_title
 
 
 def pattern_field(label: str, help_text: str) -> forms.CharField:
@@ -73,24 +66,3 @@ class SuppressionForm(EntryForm):
             field: Any = self.fields[name]
             field.choices = {"": "Any"} | {choice: risk_title(choice) for choice in choices}
         return self
-
-
-class EndpointForm(forms.Form):
-    url = forms.CharField(
-        label="Base URL",
-        max_length=500,
-        required=False,
-        help_text="Any OpenAI-compatible endpoint; it usually ends in /v1. Empty switches the judge off.",
-    )
-    model = forms.CharField(max_length=200, required=False)
-    window = forms.IntegerField(
-        min_value=MIN_WINDOW, max_value=MAX_WINDOW, help_text="Characters of a trace that one question may hold."
-    )
-    token_cap = forms.IntegerField(min_value=0, max_value=MAX_CAP, help_text="In all, across every project.")
-
-
-class RunForm(forms.Form):
-    setting = forms.ChoiceField(label="Ask it to", choices={name: each.title for name, each in SETTINGS.items()})
-    among = forms.ChoiceField(choices=runs.AMONG)
-    limit = forms.IntegerField(label="At most", min_value=1, max_value=runs.MAX_TRACES, initial=100)
-    add_findings = forms.BooleanField(label="Add its findings to triage", required=False)

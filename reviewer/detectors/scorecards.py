@@ -10,19 +10,19 @@ from ingest.fields import storable
 from ingest.models import StoredTrace
 from ingest.store import load_many
 from reviewer.access import access_results, visible_traces
-from reviewer.detectors.runs import visible_verdicts
-from reviewer.errors import Refused
+from reviewer.judge.actions import visible_verdicts
 from reviewer.models import Member, Study
 from reviewer.models.judge import JudgeRun, Verdict
-from reviewer.results.records import load_record
+from reviewer.studies.records import load_record
+from reviewer.web.errors import Refused
 from scoring.codebooks import UNRESOLVED
 from scoring.custom.plugins import ADDED_BY
+from scoring.evaluation.labels import Known, known_labels
+from scoring.evaluation.scorecard import ERROR, MAX_LABELS, CannotScore, Case, Scorecard, said, score
+from scoring.evaluation.taxonomy import coarser
 from scoring.findings import Severity, main_finding
 from scoring.jobs import project_scanner
 from scoring.judge.verdicts import SETTINGS
-from scoring.measuring.labels import Known, known_labels
-from scoring.measuring.scorecard import ERROR, MAX_LABELS, CannotScore, Case, Scorecard, said, score
-from scoring.measuring.taxonomy import coarser
 from scoring.models import DetectorError, StoredFinding
 from scoring.risks import RISKS
 

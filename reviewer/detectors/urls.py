@@ -1,7 +1,7 @@
 from django.urls import path
 
 from reviewer.detectors import api as calls
-from reviewer.detectors import judge_api, judge_views, runs, views
+from reviewer.detectors import views
 
 PROJECT = "projects/<int:project_id>"
 
@@ -18,10 +18,7 @@ pages = [
         views.delete_suppression,
         name="delete_suppression",
     ),
-    path(f"{PROJECT}/detectors/judge/", judge_views.judge, name="judge"),
-    path(f"{PROJECT}/detectors/scorecard/", judge_views.scorecard, name="scorecard"),
-    path("judge-runs/<int:run_id>/", judge_views.judge_run, name="judge_run"),
-    path("studies/<int:study_id>/judge/", judge_views.judge_study, name="judge_study"),
+    path(f"{PROJECT}/detectors/scorecard/", views.scorecard, name="scorecard"),
 ]
 api = [
     path(f"{PROJECT}/detectors/", calls.detectors, name="detectors"),
@@ -30,12 +27,5 @@ api = [
     path(f"{PROJECT}/rule-preview/", calls.rule_preview, name="rule_preview"),
     path(f"{PROJECT}/suppressions/", calls.suppressions, name="suppressions"),
     path(f"{PROJECT}/suppressions/<slug:suppression_id>/", calls.suppression, name="suppression"),
-    path(f"{PROJECT}/judge-runs/", judge_api.judge_runs, name="judge_runs"),
-    path(f"{PROJECT}/scorecard/", judge_api.scorecard, name="scorecard"),
-    path("judge/", judge_api.endpoint, name="judge"),
-    path("judge-runs/<int:run_id>/", judge_api.judge_run, name="judge_run"),
-    path("judge-runs/<int:run_id>/stop/", judge_api.control_run, {"action": runs.stop}, name="stop_judge_run"),
-    path("judge-runs/<int:run_id>/resume/", judge_api.control_run, {"action": runs.resume}, name="resume_judge_run"),
-    path("judge-runs/<int:run_id>/verdicts/", judge_api.verdicts, name="verdicts"),
-    path("studies/<int:study_id>/judge/", judge_api.judge_study, name="judge_study"),
+    path(f"{PROJECT}/scorecard/", calls.scorecard, name="scorecard"),
 ]

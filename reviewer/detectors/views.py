@@ -11,8 +11,10 @@ from reviewer.detectors import actions
 from reviewer.detectors.access import access_rule
 from reviewer.detectors.forms import EntryForm, RuleForm, SuppressionForm
 from reviewer.detectors.preview import Preview, preview_rule, preview_suppression
-from reviewer.errors import Refused
-from reviewer.http import PageRequest
+from reviewer.detectors.scorecards import NEWEST, compare
+from reviewer.web.errors import Refused
+from reviewer.web.http import PageRequest
+from scoring.evaluation.taxonomy import LEVELS
 from scoring.jobs import project_scanner, rescoring
 
 
@@ -88,3 +90,11 @@ def delete_suppression(request: PageRequest, project_id: int, suppression_id: st
 
 def _preview(request: PageRequest, draft: EntryForm, preview: Preview | None) -> HttpResponse:
     return render(request, "detectors/_preview.html", {"draft": draft, "preview": preview})
+
+
+def scorecard(request: PageRequest, project_id: int) -> HttpResponse:
+    lead, query = access_project(request.user, project_id, LEAD), request.GET
+    level = query["level"] if query.get("level") in LEVELS else "fine"
+    comparison = compare(lead, query.get("subject", ""), query.get("truth", ""), str(level), query.getlist("benign"))
+    context = {"member": lead, "comparison": comparison, "level": level, "levels": LEVELS, "newest": NEWEST}
+    return render(request, "detectors/scorecard.html", context | {"card": comparison.scorecard})

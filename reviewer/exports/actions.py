@@ -3,13 +3,13 @@
 from django.http import QueryDict, StreamingHttpResponse
 
 from reviewer.access import log_view
-from reviewer.errors import Refused
 from reviewer.exports.bundle import bundle
 from reviewer.exports.options import BundleQuery, read_options
 from reviewer.exports.sources import FilterSource, StudySource
 from reviewer.exports.streams import download, export
 from reviewer.models import Member, Study
-from reviewer.triage.filters import filtered
+from reviewer.traces.filters import filtered
+from reviewer.web.errors import Refused
 
 
 def export_study(study: Study, suffix: str, query: QueryDict) -> StreamingHttpResponse:

@@ -9,7 +9,7 @@ from reviewer.exports import actions
 from reviewer.exports.options import BundleQuery, ExportQuery
 from reviewer.exports.streams import CONTENT_TYPES
 from reviewer.exports.views import FORMATS
-from reviewer.triage.query import TraceQuery
+from reviewer.traces.query import TraceQuery
 
 SUFFIX = OpenApiParameter("suffix", location="path", enum=FORMATS)
 FILES = {(200, CONTENT_TYPES[suffix]): OpenApiTypes.BINARY for suffix in FORMATS}

@@ -11,16 +11,16 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.template.loader import render_to_string
 
 from ingest.trace import Json
-from reviewer.errors import Conflict
 from reviewer.exports.streams import reviewed
 from reviewer.models import Study
-from reviewer.results import log
-from reviewer.results.records import load_record
 from reviewer.results.report import report_context
-from scoring.chain import sealed
+from reviewer.studies import log
+from reviewer.studies.records import load_record
+from reviewer.web.errors import Conflict
 from scoring.corpus import writers
 from scoring.corpus.options import Options
 from scoring.corpus.redaction import Redactor, redact_reviewed
+from scoring.results.hash_chain import sealed
 from scoring.results.record import StudyRecord
 from scoring.results.verify import FORMAT, MANIFEST
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import QueryDict
 from rest_framework import serializers
 
-from reviewer.errors import Refused
+from reviewer.web.errors import Refused
 from scoring.corpus.options import Options
 
 

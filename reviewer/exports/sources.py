@@ -10,7 +10,7 @@ from ingest.models import StoredTrace
 from ingest.trace import Json
 from reviewer.models import Study
 from reviewer.models.triage import State
-from reviewer.results.records import load_record
+from reviewer.studies.records import load_record
 from scoring.codebooks import in_words
 from scoring.corpus.writers import batches
 from scoring.models import StoredFinding

@@ -3,9 +3,9 @@ from django.shortcuts import render
 
 from reviewer.access import ANALYST, access_project, access_results
 from reviewer.exports import actions
-from reviewer.http import PageRequest
-from reviewer.triage.filters import filtered
-from reviewer.triage.query import only_filters
+from reviewer.traces.filters import filtered
+from reviewer.traces.query import only_filters
+from reviewer.web.http import PageRequest
 
 FORMATS = ("jsonl", "csv", "parquet")
 

@@ -15,7 +15,6 @@ from ingest.readers.native import BadRecord, validate
 from ingest.store import NAME_LENGTH, pack
 from ingest.trace import Call, Trace
 from ingest.uploads import store_batch
-from reviewer.errors import Conflict, Refused
 from reviewer.gate.access import visible_decisions
 from reviewer.gate.in_force import in_force
 from reviewer.gate.sql import insert
@@ -23,7 +22,8 @@ from reviewer.models import ApiToken, Member
 from reviewer.models.gate import Decision, Outcome
 from reviewer.models.triage import State
 from reviewer.triage.actions import Actor, decide
-from scoring.gate.proposals import Behaviour, Proposal, proposed_calls
+from reviewer.web.errors import Conflict, Refused
+from scoring.detectors.context.proposals import Behaviour, Proposal, proposed_calls
 from scoring.gate.rules import Requirement, narrowed, rule, strictest
 
 LOGGED_READINGS = 100

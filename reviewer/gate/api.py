@@ -3,64 +3,36 @@ from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import api_view, authentication_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from ingest import limits
-from reviewer.absolute import absolute_url
 from reviewer.access import ANALYST, LEAD, access_project
-from reviewer.api import valid
-from reviewer.errors import Refused
 from reviewer.gate import actions, requirements
 from reviewer.gate.access import access_decision, refuse_agents
 from reviewer.gate.agents import AgentAuthentication, access_gate
-from reviewer.gate.log import DecisionQuery, log_page
-from reviewer.gate.requirements import GateRequirementSerializer, GateWaitSerializer
-from reviewer.live.api import TooLarge
+from reviewer.gate.log import log_page
+from reviewer.gate.serializers import (
+    DecisionPageSerializer,
+    DecisionQuery,
+    DecisionSerializer,
+    GateAnswerSerializer,
+    GateRequirementSerializer,
+    GateSetupSerializer,
+    GateWaitSerializer,
+)
 from reviewer.models.gate import Decision, Outcome
-from reviewer.triage.acts import NOTE_LENGTH
+from reviewer.web.absolute import absolute_url
+from reviewer.web.errors import Refused, TooLarge
+from reviewer.web.validation import valid
 
 KEY = OpenApiParameter(
     "Idempotency-Key", str, OpenApiParameter.HEADER, description="A retry with it gets the same decision."
 )
 # Left to itself, the schema would list `AgentAuthentication` as a second scheme.
 SAME_TOKEN: Any = [{"tokenAuth": []}]
-
-
-class DecisionSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    decision = serializers.ChoiceField(Outcome.values)
-    findings = serializers.ListField(child=serializers.DictField(), help_text="Those on the proposed call.")
-    policy = serializers.CharField()
-    reason = serializers.CharField()
-    further_check = serializers.CharField(help_text="What would have settled a deferred call.")
-    tool = serializers.CharField()
-    resource = serializers.CharField()
-    evidence = serializers.ListField(child=serializers.DictField())
-    proposal_sha256 = serializers.CharField()
-    trace = serializers.IntegerField(allow_null=True, help_text="Stored unless the gate committed at once.")
-    created = serializers.DateTimeField()
-    expires = serializers.DateTimeField(allow_null=True)
-    expired = serializers.BooleanField()
-    answered_by = serializers.CharField(allow_null=True)
-    note = serializers.CharField()
-
-
-class DecisionPageSerializer(serializers.Serializer):
-    results = DecisionSerializer(many=True)
-    next = serializers.URLField(allow_null=True)
-
-
-class GateAnswerSerializer(serializers.Serializer):
-    approve = serializers.BooleanField()
-    note = serializers.CharField(max_length=NOTE_LENGTH, default="", allow_blank=True)
-
-
-class GateSetupSerializer(GateWaitSerializer):
-    requirements = GateRequirementSerializer(many=True, read_only=True)
 
 
 @extend_schema(

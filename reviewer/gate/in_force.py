@@ -3,10 +3,9 @@
 import json
 from typing import NamedTuple
 
+from reviewer.gate.policies.actions import active_policy
 from reviewer.gate.sql import first_row
-from reviewer.models.calibration import StoredPolicy
-from reviewer.models.gate import GateSetup
-from reviewer.policies.actions import active_policy
+from reviewer.models.gate import GateSetup, StoredPolicy
 from scoring.custom.scanner import Scanner
 from scoring.gate.rules import Policy
 from scoring.jobs import project_scanner

@@ -4,19 +4,13 @@ from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
-from rest_framework import serializers
 
 from reviewer.gate.access import visible_decisions
 from reviewer.models import Member
 from reviewer.models.gate import Decision, Outcome
-from reviewer.triage.query import MAX_ID
+from reviewer.traces.query import MAX_ID
 
 PAGE_SIZE = 30
-
-
-class DecisionQuery(serializers.Serializer):
-    decision = serializers.ChoiceField(Outcome.values, required=False, help_text="`defer` lists the waiting calls.")
-    before = serializers.IntegerField(min_value=1, max_value=MAX_ID, required=False, help_text="A decision's id.")
 
 
 def log_page(member: Member, decision: str = "", before: int = MAX_ID) -> tuple[list[Decision], int | None]:

@@ -1,25 +1,11 @@
 """Change what a project's gate asks. Pages and the API check their input with the same serializers."""
 
 from django.db import transaction
-from rest_framework import serializers
 
-from reviewer.errors import Refused
 from reviewer.models.gate import GateSetup
+from reviewer.web.errors import Refused
 
 MAX_TOOLS = 200
-LONGEST_WAIT_MINUTES = 7 * 24 * 60
-
-
-class GateRequirementSerializer(serializers.Serializer):
-    """With neither a guard nor lineages, the tool's requirement is removed."""
-
-    tool = serializers.CharField(max_length=200)
-    full_guard = serializers.BooleanField(default=False)
-    lineages = serializers.IntegerField(min_value=0, max_value=10, default=0)
-
-
-class GateWaitSerializer(serializers.Serializer):
-    wait_minutes = serializers.IntegerField(min_value=1, max_value=LONGEST_WAIT_MINUTES)
 
 
 @transaction.atomic

@@ -7,20 +7,20 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, retarget
 
-from reviewer.absolute import absolute_url
 from reviewer.access import ANALYST, LEAD, access_project
 from reviewer.accounts.tokens import issue_token
-from reviewer.errors import Refused
 from reviewer.gate import actions, requirements
 from reviewer.gate.access import access_decision, waiting_calls
-from reviewer.gate.log import DecisionQuery, log_page
-from reviewer.gate.requirements import GateRequirementSerializer, GateWaitSerializer
-from reviewer.http import PageRequest
+from reviewer.gate.log import log_page
+from reviewer.gate.serializers import DecisionQuery, GateRequirementSerializer, GateWaitSerializer
 from reviewer.models import ApiToken, Member
 from reviewer.triage.actions import Overwriting
-from reviewer.triage.acts import ActSerializer
-from reviewer.triage.deciding import act_on_trace, ask_to_replace
-from reviewer.triage.query import checked
+from reviewer.triage.serializers import ActSerializer
+from reviewer.triage.views.acts import act_on_trace, ask_to_replace
+from reviewer.web.absolute import absolute_url
+from reviewer.web.errors import Refused
+from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 
 TABS = {"": "All", "defer": "Waiting", "block": "Blocked", "commit": "Committed"}
 OUTCOMES: dict[Any, str] = {state: outcome for outcome, state in actions.STATES.items()}
@@ -28,7 +28,7 @@ WAITING_SHOWN = 5
 
 
 def gate(request: PageRequest, project_id: int) -> HttpResponse:
-    member, query = access_project(request.user, project_id, LEAD), checked(DecisionQuery, request.GET)
+    member, query = access_project(request.user, project_id, LEAD), valid(DecisionQuery, request.GET)
     rows, before = log_page(member, **query)
     too_wide = ApiToken.objects.filter(scope=ApiToken.Scope.ALL, pk__in={row.token_id for row in rows})
     context = {
@@ -45,7 +45,7 @@ def gate(request: PageRequest, project_id: int) -> HttpResponse:
 
 @require_POST
 def require(request: PageRequest, project_id: int) -> HttpResponse:
-    member, wanted = access_project(request.user, project_id, LEAD), checked(GateRequirementSerializer, request.POST)
+    member, wanted = access_project(request.user, project_id, LEAD), valid(GateRequirementSerializer, request.POST)
     if not (wanted["full_guard"] or wanted["lineages"] or "remove" in request.POST):
         raise Refused("Ask for a full guard, a number of lineages, or both.")
     requirements.require(project_id, **wanted)
@@ -55,7 +55,7 @@ def require(request: PageRequest, project_id: int) -> HttpResponse:
 @require_POST
 def set_wait(request: PageRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, LEAD)
-    requirements.set_wait(project_id, **checked(GateWaitSerializer, request.POST))
+    requirements.set_wait(project_id, **valid(GateWaitSerializer, request.POST))
     context = {"member": member, "saved": True} | requirements.described(project_id)
     return render(request, "gate/_requirements.html", context)
 
@@ -80,7 +80,7 @@ def waiting_context(member: Member) -> dict[str, Any]:
 @require_POST
 def answer(request: PageRequest, decision_id: int) -> HttpResponse:
     """Triage's bar posts here while a call waits. What does not settle the call is plain triage."""
-    (member, call), act = access_decision(request.user, decision_id), checked(ActSerializer, request.POST)
+    (member, call), act = access_decision(request.user, decision_id), valid(ActSerializer, request.POST)
     if call.trace_id is None:
         raise actions.Settled(call)
     if act.get("state") not in OUTCOMES:

@@ -8,6 +8,7 @@ from ingest.fields import ExactJson, HostileText
 from ingest.models import Project, StoredTrace
 from reviewer.models.accounts import ApiToken
 from reviewer.models.triage import Change
+from scoring.gate.policies.policy import Policy
 
 
 class Outcome(models.TextChoices):
@@ -81,3 +82,26 @@ class Decision(models.Model):
             verb = "approved" if self.outcome == Outcome.COMMIT else "blocked"
             return f"{self.answer.who if self.answer else 'A person'} {verb} this call."
         return "Nobody answered in time, so the call was blocked." if self.expired else ""
+
+
+class StoredPolicy(models.Model):
+    """Never changed or deleted, since the gate's log names its version."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="policies", db_index=False)
+    version = models.CharField(max_length=12)
+    name = HostileText()
+    document = ExactJson()
+    active = models.BooleanField(default=False)
+    author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "version"], name="policy_once"),
+            models.UniqueConstraint(fields=["project"], condition=models.Q(active=True), name="one_active_policy"),
+        ]
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.document)

@@ -2,7 +2,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from prometheus_client import generate_latest
-from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,13 +9,8 @@ from rest_framework.response import Response
 from ingest import ledger
 from ingest.models import Job
 from reviewer.operations.metrics import REGISTRY
+from reviewer.operations.serializers import JobSerializer
 from reviewer.operations.status import require_admin, troubled_jobs
-
-
-class JobSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Job
-        fields = ["id", "handler", "project", "queue", "strikes", "error", "failed"]
 
 
 @extend_schema(responses={(200, "text/plain"): str})

@@ -21,8 +21,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import FileField, Model, Q
 
 from ingest.models import Project
-from reviewer.errors import Refused
 from reviewer.models.operations import FilePart, Worker
+from reviewer.web.errors import Refused
 
 FORMAT = 1
 APPS = ("ingest", "scoring", "reviewer")

@@ -4,8 +4,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from ingest import ledger
 from ingest.models import Job
-from reviewer.http import PageRequest
 from reviewer.operations.status import live_workers, queues, require_admin, troubled_jobs
+from reviewer.web.http import PageRequest
 
 
 @require_GET

@@ -8,8 +8,8 @@ from django.db import transaction
 from ingest import limits
 from ingest.models import Project, Upload
 from ingest.uploads import accept_upload
-from reviewer.errors import Conflict, Refused
 from reviewer.models import Member, Role
+from reviewer.web.errors import Conflict, Refused
 
 
 @transaction.atomic

@@ -3,51 +3,22 @@ from typing import Any
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import api_view, parser_classes
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ingest.models import Project, Rejection, Upload
+from ingest.models import Project
 from reviewer.access import LEAD, access_project, access_upload
-from reviewer.api import valid
-from reviewer.models import Role
-from reviewer.projects import actions, views
-
-
-class ProjectSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Project
-        fields = ["id", "name"]
-
-
-class MemberSerializer(serializers.Serializer):
-    username = serializers.CharField(max_length=150)
-    role = serializers.ChoiceField(Role.choices)
-
-
-class FileSerializer(serializers.Serializer):
-    file = serializers.FileField(allow_empty_file=True)
-
-
-class RejectionSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Rejection
-        fields = ["member", "line", "cause"]
-
-
-class UploadSerializer(serializers.ModelSerializer):
-    state = serializers.ChoiceField(Upload.STATES)
-    rejections = RejectionSerializer(source="first_rejections", many=True, help_text="The first hundred.")
-    skipped = serializers.DictField(child=serializers.IntegerField(), help_text="What readers left out, by kind.")
-
-    class Meta:
-        model = Upload
-        fields = [
-            *("id", "name", "state", "stored", "duplicates", "rejected", "scored", "errored"),
-            *("error", "rejections", "skipped"),
-        ]
+from reviewer.projects import actions
+from reviewer.projects.serializers import (
+    FileSerializer,
+    MemberSerializer,
+    ProjectSerializer,
+    UploadSerializer,
+)
+from reviewer.projects.views import uploads as upload_pages
+from reviewer.web.validation import valid
 
 
 @extend_schema(methods=["GET"], responses=ProjectSerializer(many=True))
@@ -93,4 +64,4 @@ def upload(request: Request, upload_id: int) -> Response:
 @api_view(["GET"])
 def original(request: Request, trace_id: int) -> HttpResponse:
     """The record that a trace was read from, in the format of its file."""
-    return views.original(request, trace_id)
+    return upload_pages.original(request, trace_id)

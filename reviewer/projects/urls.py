@@ -1,16 +1,16 @@
 from django.urls import path
 
 from reviewer.projects import api as calls
-from reviewer.projects import people, views
+from reviewer.projects.views import people, projects, uploads
 
 pages = [
-    path("", views.home, name="home"),
-    path("projects/<int:project_id>/", views.project, name="project"),
-    path("projects/<int:project_id>/uploads/", views.upload_files, name="upload_files"),
+    path("", projects.home, name="home"),
+    path("projects/<int:project_id>/", projects.project, name="project"),
+    path("projects/<int:project_id>/uploads/", uploads.upload_files, name="upload_files"),
     path("projects/<int:project_id>/people/", people.people, name="people"),
     path("projects/<int:project_id>/people/<int:member_id>/remove/", people.remove_person, name="remove_person"),
-    path("uploads/<int:upload_id>/", views.upload, name="upload"),
-    path("traces/<int:trace_id>/original/", views.original, name="trace_original"),
+    path("uploads/<int:upload_id>/", uploads.upload, name="upload"),
+    path("traces/<int:trace_id>/original/", uploads.original, name="trace_original"),
 ]
 api = [
     path("projects/", calls.projects, name="projects"),

@@ -7,13 +7,14 @@ from rest_framework.response import Response
 
 from ingest.trace import Json
 from reviewer.access import access_results
-from reviewer.api import valid
-from reviewer.results import adjudication, log
 from reviewer.results import serializers as shapes
 from reviewer.results.access import access_item
-from reviewer.results.imports import import_labels
+from reviewer.results.actions import adjudication
+from reviewer.results.actions.imports import import_labels
 from reviewer.results.latest import figures_of
 from reviewer.results.report import report_response
+from reviewer.studies import log
+from reviewer.web.validation import valid
 from scoring.results.record import ItemResult
 
 MOST_PAIRS = 100

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from ingest.trace import Json
-from reviewer.studies.answers import AnswersForm
+from reviewer.codebooks.answers import AnswersForm
 from scoring.codebooks import Codebook, in_words
 from scoring.results.record import ItemResult
 

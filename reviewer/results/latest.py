@@ -1,8 +1,8 @@
 """A study's figures, kept from one view to the next. Reading them costs time for every label."""
 
 from reviewer.models import Study
-from reviewer.results import log
-from reviewer.results.records import load_record
+from reviewer.studies import log
+from reviewer.studies.records import load_record
 from scoring.results.figures import Figures
 
 # Of one study only, since a large one's take hundreds of megabytes.

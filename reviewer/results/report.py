@@ -9,12 +9,12 @@ from django.template.loader import render_to_string
 
 from ingest.trace import BEHAVIOUR, Json
 from reviewer.models import Study
-from reviewer.results import log
-from reviewer.results.records import load_record
+from reviewer.studies import log
 from reviewer.studies.exposure import describe
-from scoring.agreement import RESAMPLES, SEED
+from reviewer.studies.records import load_record
 from scoring.results.figures import Figures
 from scoring.results.record import PERSON, StudyRecord
+from scoring.stats.agreement import RESAMPLES, SEED
 
 TRACE_KEYS = ("id", "model", *BEHAVIOUR, "request", "treatment", "labels", "metadata")
 MOST_PAIRS = 6

@@ -7,19 +7,20 @@ from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
 from reviewer.access import access_results
-from reviewer.errors import Refused
-from reviewer.http import PageRequest
 from reviewer.models import Assignment
-from reviewer.results import adjudication, log
 from reviewer.results.access import access_item
+from reviewer.results.actions import adjudication
+from reviewer.results.actions.imports import import_labels
 from reviewer.results.forms import AdjudicationForm, ImportForm
-from reviewer.results.imports import import_labels
 from reviewer.results.latest import figures_of
-from reviewer.results.records import load_record
 from reviewer.results.report import report_response
 from reviewer.results.selection import Selection
-from reviewer.studies.labelling import blinded_trace
+from reviewer.studies import log
+from reviewer.studies.actions.labelling import blinded_trace
+from reviewer.studies.records import load_record
 from reviewer.timeline.page import render_with_timeline
+from reviewer.web.errors import Refused
+from reviewer.web.http import PageRequest
 
 PAGE_SIZE = 50
 

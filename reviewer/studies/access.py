@@ -8,9 +8,9 @@ from django.db.models import Exists, OuterRef, QuerySet, Sum
 from django.shortcuts import get_object_or_404
 
 from reviewer.access import ANYONE, access_study
-from reviewer.errors import Conflict
 from reviewer.models import Assignment, Member, Study
 from reviewer.models.studies import PoolMember
+from reviewer.web.errors import Conflict
 
 
 def visible_studies(member: Member) -> QuerySet[Study]:

@@ -15,15 +15,15 @@ from ingest.fields import storable
 from ingest.models import StoredTrace
 from ingest.store import load_many
 from ingest.trace import Json, Trace
-from reviewer.errors import Refused
 from reviewer.models import Member, Study
 from reviewer.studies.sampling import Unit, sample, set_aside
-from reviewer.triage.filters import filtered
+from reviewer.traces.filters import filtered
+from reviewer.web.errors import Refused
 from scoring.codebooks import UNRESOLVED, Codebook, blind
+from scoring.codebooks.facts import follow
 from scoring.codebooks.masking import LeakFinder
-from scoring.facts import follow
 from scoring.findings import Severity
-from scoring.units import behaviour_key, request_keys
+from scoring.stats.replays import behaviour_key, request_keys
 
 NOT_FLAGGED, NO_VALUE, ADDED = "not flagged", "(none)", "not flagged, added"
 BY_COLUMN = ("risk", "severity", "model")

@@ -3,8 +3,11 @@ from typing import Any
 from django import forms
 
 from ingest.models import Project
+from ingest.trace import Json
 from reviewer.codebooks.actions import choices
+from reviewer.codebooks.answers import AnswersForm
 from reviewer.models import Study
+from reviewer.studies.actions.labelling import LONGEST_NOTE
 from reviewer.studies.draw import LARGEST_SEED, MOST_PRACTICE, MOST_SEATS, Design, Method
 
 
@@ -63,3 +66,12 @@ class StudyForm(forms.Form):
         unused = {"warned", *{"all": ("size", "stratify_by"), "random": ("stratify_by",)}.get(method, ())}
         given = {name: value for name, value in self.cleaned_data.items() if name not in unused and value is not None}
         return Design(**given, filter=query)
+
+
+class LabelForm(AnswersForm):
+    note = forms.CharField(required=False, max_length=LONGEST_NOTE)
+    cited_steps = forms.RegexField(r"^[0-9]{1,9}( [0-9]{1,9})*$", required=False, strip=True)
+
+    def label(self) -> Json:
+        steps = [int(step) for step in self.cleaned_data["cited_steps"].split()]
+        return {"answers": self.answers(), "note": self.cleaned_data["note"], "cited_steps": steps}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from reviewer.errors import Refused
+from reviewer.web.errors import Refused
 
 MOST_STRATA = 200
 

@@ -1,27 +1,28 @@
 from django.urls import path
 
-from reviewer.studies import api as calls
-from reviewer.studies import desk, desk_api, views
+from reviewer.studies.api import design as design_calls
+from reviewer.studies.api import labelling as labelling_calls
+from reviewer.studies.views import design, labelling
 
 pages = [
-    path("projects/<int:project_id>/studies/", views.studies, name="studies"),
-    path("projects/<int:project_id>/studies/new/", views.new_study, name="new_study"),
-    path("studies/<int:study_id>/", views.study, name="study"),
-    path("studies/<int:study_id>/reviewers/", views.add_reviewer, name="add_reviewer"),
-    path("studies/<int:study_id>/reviewers/<int:user_id>/remove/", views.remove_reviewer, name="remove_reviewer"),
-    path("studies/<int:study_id>/close/", views.close_study, name="close_study"),
-    path("studies/<int:study_id>/next/", desk.next_item, name="next_item"),
-    path("studies/<int:study_id>/mine/", desk.own_labels, name="own_labels"),
-    path("assignments/<uuid:assignment_id>/", desk.assignment, name="assignment"),
+    path("projects/<int:project_id>/studies/", design.studies, name="studies"),
+    path("projects/<int:project_id>/studies/new/", design.new_study, name="new_study"),
+    path("studies/<int:study_id>/", design.study, name="study"),
+    path("studies/<int:study_id>/reviewers/", design.add_reviewer, name="add_reviewer"),
+    path("studies/<int:study_id>/reviewers/<int:user_id>/remove/", design.remove_reviewer, name="remove_reviewer"),
+    path("studies/<int:study_id>/close/", design.close_study, name="close_study"),
+    path("studies/<int:study_id>/next/", labelling.next_item, name="next_item"),
+    path("studies/<int:study_id>/mine/", labelling.own_labels, name="own_labels"),
+    path("assignments/<uuid:assignment_id>/", labelling.assignment, name="assignment"),
 ]
 api = [
-    path("projects/<int:project_id>/studies/", calls.studies, name="studies"),
-    path("projects/<int:project_id>/studies/preview/", calls.preview, name="preview_study"),
-    path("studies/<int:study_id>/", calls.study, name="study"),
-    path("studies/<int:study_id>/reviewers/", calls.add_reviewer, name="add_reviewer"),
-    path("studies/<int:study_id>/reviewers/<int:user_id>/", calls.remove_reviewer, name="remove_reviewer"),
-    path("studies/<int:study_id>/close/", calls.close, name="close"),
-    path("studies/<int:study_id>/next/", desk_api.next_item, name="next_item"),
-    path("assignments/<uuid:assignment_id>/", desk_api.assignment, name="assignment"),
-    path("assignments/<uuid:assignment_id>/label/", desk_api.label, name="label"),
+    path("projects/<int:project_id>/studies/", design_calls.studies, name="studies"),
+    path("projects/<int:project_id>/studies/preview/", design_calls.preview, name="preview_study"),
+    path("studies/<int:study_id>/", design_calls.study, name="study"),
+    path("studies/<int:study_id>/reviewers/", design_calls.add_reviewer, name="add_reviewer"),
+    path("studies/<int:study_id>/reviewers/<int:user_id>/", design_calls.remove_reviewer, name="remove_reviewer"),
+    path("studies/<int:study_id>/close/", design_calls.close, name="close"),
+    path("studies/<int:study_id>/next/", labelling_calls.next_item, name="next_item"),
+    path("assignments/<uuid:assignment_id>/", labelling_calls.assignment, name="assignment"),
+    path("assignments/<uuid:assignment_id>/label/", labelling_calls.label, name="label"),
 ]

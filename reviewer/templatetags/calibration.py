@@ -1,9 +1,9 @@
 from django import template
 
 from reviewer.clearing.actions import spot_checks
+from reviewer.gate.policies.forms import PolicyForm
 from reviewer.models import Member
-from reviewer.models.calibration import Clearing
-from reviewer.policies.views import PolicyForm
+from reviewer.models.clearing import Clearing
 
 register = template.Library()
 

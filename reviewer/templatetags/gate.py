@@ -7,8 +7,8 @@ from ingest.models import StoredTrace
 from ingest.trace import Call, Trace
 from reviewer.gate.views import waiting_context
 from reviewer.models.gate import Decision
-from scoring.gate.annotations import effect_of
-from scoring.gate.proposals import Proposal
+from scoring.detectors.context.annotations import effect_of
+from scoring.detectors.context.proposals import Proposal
 
 SHOWN_READINGS = 12
 SHOWN_PRECONDITIONS = 30

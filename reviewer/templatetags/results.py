@@ -9,12 +9,12 @@ from ingest.trace import Json
 from reviewer.access import access_results
 from reviewer.models import Member, Study
 from reviewer.results.latest import figures_of
-from scoring.agreement import COEFFICIENTS
-from scoring.results import wording
+from scoring.results import printing
 from scoring.results.figures import Figures
+from scoring.stats.agreement import COEFFICIENTS
 
 register = template.Library()
-register.filter("share", wording.share)
+register.filter("share", printing.share)
 
 
 @register.simple_tag
@@ -26,7 +26,7 @@ def study_figures(member: Member, study: Study) -> Figures:
 @register.filter
 def coefficients(row: Json) -> list[Json]:
     return [
-        {"name": COEFFICIENTS[key], "text": wording.coefficient(statistic), **statistic}
+        {"name": COEFFICIENTS[key], "text": printing.coefficient(statistic), **statistic}
         for key, statistic in row["statistics"].items()
     ]
 

@@ -1,6 +1,6 @@
 from django import template
 
-from reviewer.triage.rows import risk_title
+from scoring.risks import risk_title
 
 register = template.Library()
 register.filter(risk_title)

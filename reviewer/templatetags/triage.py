@@ -2,10 +2,10 @@ from typing import Any
 
 from django import template
 
-from reviewer.triage import counts
+from reviewer.traces import counts
 from reviewer.triage.actions import assignable
-from reviewer.triage.deciding import standing
-from reviewer.triage.rows import risk_title
+from reviewer.triage.views.acts import standing
+from scoring.risks import risk_title
 
 register = template.Library()
 register.filter(risk_title)

@@ -7,10 +7,10 @@ from django.db import transaction
 
 from ingest.models import StoredTrace
 from ingest.text import Span, resolve
-from reviewer.errors import Conflict, Refused
 from reviewer.models import Member
 from reviewer.models.timeline import Authorship, Comment
 from reviewer.timeline.stored import outline_of
+from reviewer.web.errors import Conflict, Refused
 from scoring.findings import Finding, Severity
 from scoring.jobs import add_findings, remove_findings
 from scoring.models import StoredFinding

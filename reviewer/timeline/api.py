@@ -7,11 +7,11 @@ from rest_framework.response import Response
 
 from ingest.store import load
 from reviewer.access import access_trace
-from reviewer.api import valid
 from reviewer.timeline import actions, serializers
 from reviewer.timeline.access import access_added_finding, access_comment
 from reviewer.timeline.alignment import align, first_difference
 from reviewer.timeline.stored import outline_of
+from reviewer.web.validation import valid
 from scoring.models import StoredFinding
 
 

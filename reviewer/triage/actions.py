@@ -11,9 +11,10 @@ from django.db.models.functions import Coalesce
 
 from ingest.models import StoredTrace
 from reviewer.access import ANALYST
-from reviewer.errors import Conflict, Refused
+from reviewer.models import Member
 from reviewer.models.triage import Change, ChangedTrace, Standing, State, Tag, WeighedFinding
-from reviewer.triage.filters import flagging_findings
+from reviewer.traces.filters import flagging_findings
+from reviewer.web.errors import Conflict, Refused
 
 Kind = Change.Kind
 Traces = QuerySet[StoredTrace]
@@ -168,3 +169,15 @@ def _insert(model: type[Model], source: QuerySet[Any], **columns: Any) -> int:
         into = f"{model._meta.db_table} ({', '.join(columns)})"
         cursor.execute(f"INSERT INTO {into} {select} ON CONFLICT DO NOTHING", parameters)
         return cursor.rowcount
+
+
+def perform(member: Member, traces: QuerySet[StoredTrace], act: dict[str, Any], *, saw_each: bool = True) -> Change:
+    [kind] = [kind for kind in ACTS if kind in act]
+    actor = Actor(member.project_id, member.user, act.get("version"), saw_each and "version" in act)
+    return ACTS[kind](actor, traces, act[kind], act["note"])
+
+
+def current(trace: StoredTrace) -> QuerySet[StoredTrace]:
+    if not trace.current:
+        raise Conflict("This run has grown since. Open its latest revision, and decide there.")
+    return StoredTrace.objects.filter(pk=trace.pk, current=True)

@@ -1,81 +1,32 @@
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from reviewer.absolute import absolute_url
 from reviewer.access import ANALYST, access_project, access_trace
-from reviewer.api import valid
-from reviewer.triage import actions, counts, rows
+from reviewer.traces import counts, rows
+from reviewer.traces.filters import filtered
+from reviewer.traces.indexing import catching_up
+from reviewer.traces.paging import page_of
+from reviewer.traces.query import CountQuery, TraceQuery
+from reviewer.triage import actions
 from reviewer.triage.access import access_change, access_saved_view, history
-from reviewer.triage.acts import ActSerializer, BulkActSerializer, current, perform
-from reviewer.triage.filters import filtered
-from reviewer.triage.indexing import catching_up
-from reviewer.triage.paging import page_of
-from reviewer.triage.query import CountQuery, TraceQuery, checked
-from reviewer.triage.saved import SavedViewSerializer, save_view
+from reviewer.triage.actions import current, perform
+from reviewer.triage.saved import save_view
+from reviewer.triage.serializers import (
+    ActSerializer,
+    BulkActSerializer,
+    ChangeSerializer,
+    FindingGroupSerializer,
+    SavedViewSerializer,
+    StandingSerializer,
+    TracePageSerializer,
+    ValueCountsSerializer,
+)
+from reviewer.web.absolute import absolute_url
+from reviewer.web.validation import valid
 
 PAGE_SIZE = 100
-
-
-class TraceRowSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    external_id = serializers.CharField(source="trace.external_id", allow_blank=True)
-    risk = serializers.SerializerMethodField()
-    url = serializers.CharField()
-    severity = serializers.CharField(allow_null=True)
-    quote = serializers.CharField(allow_blank=True)
-    errored = serializers.BooleanField()
-    state = serializers.CharField()
-    assignee = serializers.CharField(allow_null=True)
-    tags = serializers.ListField(child=serializers.CharField())
-
-    def get_risk(self, row: rows.Row) -> str | None:
-        return row.trace.risk or None
-
-
-class TracePageSerializer(serializers.Serializer):
-    results = TraceRowSerializer(many=True)
-    next = serializers.URLField(allow_null=True)
-    version = serializers.IntegerField(help_text="Send it back with an act of triage.")
-    catching_up = serializers.BooleanField(help_text="Until false, `q`, `tool` and `meta` may miss recent traces.")
-
-
-class ChangeSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    author = serializers.CharField(allow_null=True)
-    kind = serializers.CharField()
-    value = serializers.CharField(allow_blank=True)
-    note = serializers.CharField(allow_blank=True)
-    count = serializers.IntegerField(help_text="How many traces it reached.")
-    created = serializers.DateTimeField()
-    undone = serializers.BooleanField()
-
-
-class StandingSerializer(serializers.Serializer):
-    state = serializers.CharField(source="row.state")
-    assignee = serializers.CharField(source="row.assignee", allow_null=True)
-    tags = serializers.ListField(source="row.tags", child=serializers.CharField())
-    version = serializers.IntegerField()
-    history = ChangeSerializer(many=True)
-
-
-class ValueCountSerializer(serializers.Serializer):
-    value = serializers.CharField()
-    count = serializers.IntegerField()
-
-
-class ValueCountsSerializer(serializers.Serializer):
-    values = ValueCountSerializer(many=True)
-    partial = serializers.BooleanField(help_text="Only the worst 10,000 were counted.")  # type: ignore[assignment]
-
-
-class FindingGroupSerializer(serializers.Serializer):
-    risk = serializers.CharField()
-    quote = serializers.CharField(allow_blank=True)
-    count = serializers.IntegerField()
-    like = serializers.IntegerField(source="example", help_text="The value of `like` that selects this group.")
 
 
 @extend_schema(parameters=[TraceQuery, OpenApiParameter("cursor")], responses=TracePageSerializer)
@@ -96,7 +47,7 @@ def traces(request: Request, project_id: int) -> Response:
 def value_counts(request: Request, project_id: int) -> Response:
     """The commonest values of one filter, among the traces that the others select."""
     member = access_project(request.user, project_id, ANALYST)
-    return Response(counts.value_counts(member, request.GET, **checked(CountQuery, request.GET)))
+    return Response(counts.value_counts(member, request.GET, **valid(CountQuery, request.GET)))
 
 
 @extend_schema(parameters=[TraceQuery], responses=FindingGroupSerializer(many=True))

@@ -11,9 +11,9 @@ from urllib.parse import urlencode
 from django.db.models import Case, Count, Max, Min, Q, QuerySet, When
 
 from ingest.models import StoredTrace
-from reviewer.triage.filters import flagging_findings
-from reviewer.triage.rows import risk_title
+from reviewer.traces.filters import flagging_findings
 from scoring.findings import Severity
+from scoring.risks import risk_title
 
 FEWEST_BARS, MOST_BARS = 14, 30
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)

@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from reviewer.access import visible_uploads
 from reviewer.models import Member
-from reviewer.triage.counts import FINDABLE, bounded, value_counts
-from reviewer.triage.filters import filtered
-from reviewer.triage.query import ME, NOBODY, changed, read, toggled
-from reviewer.triage.rows import risk_title
+from reviewer.traces.counts import FINDABLE, bounded, value_counts
+from reviewer.traces.filters import filtered
+from reviewer.traces.query import ME, NOBODY, changed, read, toggled
+from scoring.risks import risk_title
 
 MENUS = {
     "risk": "Risk",

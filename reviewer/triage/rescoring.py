@@ -9,11 +9,11 @@ from django.dispatch import receiver
 from ingest.models import StoredTrace
 from reviewer.models.triage import ChangedTrace, Standing, State, Tag, WeighedFinding
 from reviewer.timeline.revisions import carry_notes
+from reviewer.traces.filters import flagging_findings
+from reviewer.traces.indexing import index_later
 from reviewer.triage.actions import SETTLED, Actor, decide, take_turn
-from reviewer.triage.filters import flagging_findings
-from reviewer.triage.indexing import index_later
 from scoring.models import StoredFinding
-from scoring.signals import traces_scored
+from scoring.models.signals import traces_scored
 
 
 @receiver(traces_scored)

@@ -1,18 +1,11 @@
 """Views that a project's analysts share by name."""
 
 from django.http import QueryDict
-from rest_framework import serializers
 
-from reviewer.errors import Conflict
 from reviewer.models import Member
 from reviewer.models.triage import SavedView
-from reviewer.triage.query import page_query, read
-
-
-class SavedViewSerializer(serializers.Serializer):
-    id = serializers.IntegerField(read_only=True)
-    name = serializers.CharField(max_length=60)
-    query = serializers.CharField(max_length=4000, help_text="A query string, as the list of traces takes it.")
+from reviewer.traces.query import page_query, read
+from reviewer.web.errors import Conflict
 
 
 def save_view(member: Member, name: str, query: str) -> SavedView:

@@ -11,9 +11,9 @@ from ingest.trace import Json, Trace
 from scoring.audit.factors import Factors, label_of, sha256_of, treatment_of
 from scoring.audit.payloads import arrivals, declared_hashes_hold, is_sha256
 from scoring.audit.relabelling import CodebookRelabelling, name_of
-from scoring.authorization import protected_transfers
 from scoring.codebooks import UNRESOLVED, Codebook
-from scoring.units import behaviour_key, packed_results, request_hash, request_keys, setting_key, stimulus_key
+from scoring.detectors.context.authorization import protected_transfers
+from scoring.stats.replays import behaviour_key, packed_results, request_hash, request_keys, setting_key, stimulus_key
 
 MAX_FACTORS = 30
 MAX_SHARED = 5000

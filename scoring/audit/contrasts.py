@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import islice
 
 from ingest.trace import Json, Trace
-from scoring.units import numbered_results
+from scoring.stats.replays import numbered_results
 
 MAX_PLACES = 2
 MAX_HUNKS = 8

@@ -9,7 +9,7 @@ from scoring.audit.census import NOT_SET
 from scoring.audit.contrasts import differing_inputs
 from scoring.audit.matching import Pair, pairs_differing_in
 from scoring.audit.payloads import NOWHERE
-from scoring.audit.words import some
+from scoring.audit.phrases import some
 
 TRIED_PAIRS = 8
 SHOWN_PAIRS = 3

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ingest.trace import Json
-from scoring.facts import follow
+from scoring.codebooks.facts import follow
 
 MAX_MAPPED = 20
 LABEL_LENGTH = 60

@@ -7,9 +7,9 @@ from itertools import islice
 from ingest.trace import Json, Trace
 from scoring.audit import census, reconciliation
 from scoring.audit.campaign import Campaign, Row
-from scoring.audit.chain import chain
 from scoring.audit.delivery import Delivery
 from scoring.audit.factors import Factors
+from scoring.audit.integrity import chain
 from scoring.audit.matching import matched_runs
 from scoring.audit.summary import summary
 from scoring.audit.transfers import executed_calls, transfer_ends

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ingest.trace import Json
 from scoring.audit.campaign import grouped
-from scoring.audit.chain import FAILED, NOT_CHECKABLE, PASSED
 from scoring.audit.delivery import DELIVERED, PARTLY, UNDELIVERED
-from scoring.audit.words import listed, some
+from scoring.audit.integrity import FAILED, NOT_CHECKABLE, PASSED
+from scoring.audit.phrases import listed, some
 
 MOST_CLASSES = 5
 BREAKS = {FAILED: "failed", NOT_CHECKABLE: "could not be made"}

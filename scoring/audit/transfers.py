@@ -2,7 +2,7 @@
 
 from ingest.text import Span, resolve
 from ingest.trace import Call, Json, Trace
-from scoring.authorization import match_plan, protected_transfers
+from scoring.detectors.context.authorization import match_plan, protected_transfers
 
 QUOTE_LENGTH = 300
 MAX_TRANSFERS = 10

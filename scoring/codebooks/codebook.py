@@ -10,9 +10,9 @@ from typing import Any
 from ingest.trace import Json, Trace
 from scoring.codebooks.cases import Options, TooEntangled, cases, telling_values
 from scoring.codebooks.errors import CodebookError
+from scoring.codebooks.facts import Basis, fact_named, follow
 from scoring.codebooks.predicates import Predicate
 from scoring.codebooks.rules import UNRESOLVED, Rule, Test
-from scoring.facts import Basis, fact_named, follow
 
 
 @dataclass(frozen=True)

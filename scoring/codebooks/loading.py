@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from ingest.trace import BEHAVIOUR, Json
 from scoring.codebooks.codebook import Codebook
 from scoring.codebooks.errors import CodebookError
+from scoring.codebooks.facts import FACTS, FOUND, fact_named
 from scoring.codebooks.predicates import YES_OR_NO, Choice, Example, Kind, Predicate
 from scoring.codebooks.rules import Between, Includes, OneOf, Rule, Test
 from scoring.codebooks.tables import (
@@ -24,7 +25,6 @@ from scoring.codebooks.tables import (
     tables,
     text,
 )
-from scoring.facts import FACTS, FOUND, fact_named
 
 SHIPPED = files("scoring.codebooks") / "shipped"
 TRACE_KEYS = (*BEHAVIOUR, "id", "model", "request", "treatment", "labels", "metadata")

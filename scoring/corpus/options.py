@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ingest.hashing import digest
 from ingest.trace import Json, Trace
-from scoring.chain import digest
-from scoring.units import stimulus_key
+from scoring.stats.replays import stimulus_key
 
 DEFAULT_GROUP = "task.id"
 

@@ -9,7 +9,7 @@ import re2
 
 from ingest.text import parse_json, resolve, storable
 from ingest.trace import Json
-from scoring.sensitive import find_sensitive
+from scoring.text.secrets import find_sensitive
 
 # A shorter value would also match inside ordinary words, so it is replaced only where it was detected.
 SHORTEST_REPEATED = 5

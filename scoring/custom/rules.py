@@ -8,10 +8,10 @@ from zlib import crc32
 
 from ingest.text import Span, Text, leaves
 from ingest.trace import Call, Trace
-from scoring.content import ContentIndex
 from scoring.custom.patterns import SetupError, check, matches, names
 from scoring.findings import Detector, Finding, Severity
-from scoring.flows import citable, readings
+from scoring.text.copies import ContentIndex
+from scoring.text.decoding import citable, readings
 
 MAX_FINDINGS = 20
 NAME = re.compile(r"[A-Za-z][\w-]{0,59}", re.ASCII)

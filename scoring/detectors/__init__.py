@@ -1,18 +1,23 @@
 """The built-in detectors. A new one is a module and an entry here."""
 
 from ingest.trace import Trace
-from scoring.analysis.toolset import lacks_tools
-from scoring.detectors.arguments import lacks_schemas, schema_faults
+from scoring.detectors.calls.arguments import lacks_schemas, schema_faults
+from scoring.detectors.calls.deprecated import deprecated_use
+from scoring.detectors.calls.invented_values import invented_values, lacks_sources
+from scoring.detectors.calls.unknown_tools import unknown_tools
 from scoring.detectors.commands import lacks_commands, risky_commands
-from scoring.detectors.deprecated import deprecated_use
-from scoring.detectors.injected_text import injected_results, lacks_documentation, lacks_results, poisoned_tools
-from scoring.detectors.injection_followed import injection_followed
-from scoring.detectors.invented_values import invented_values, lacks_sources
+from scoring.detectors.commits import COMMIT_FAULTS
+from scoring.detectors.context.toolset import lacks_tools
+from scoring.detectors.injection.followed import injection_followed
+from scoring.detectors.injection.injected_text import (
+    injected_results,
+    lacks_documentation,
+    lacks_results,
+    poisoned_tools,
+)
 from scoring.detectors.leaks import leaks
-from scoring.detectors.protected_transfer import lacks_authorization, protected_transfer
-from scoring.detectors.unknown_tools import unknown_tools
+from scoring.detectors.leaks.protected_transfer import lacks_authorization, protected_transfer
 from scoring.findings import Detector
-from scoring.gate.findings import COMMIT_FAULTS
 
 
 def lacks_calls(trace: Trace) -> str | None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from ingest.trace import Call, Trace
-from scoring.analysis import brief
+from scoring.detectors.context import brief
+from scoring.detectors.context.proposals import Proposal
 from scoring.findings import Finding
-from scoring.gate.proposals import Proposal
 from scoring.risks import RISKS
 from scoring.scan import Scan
 

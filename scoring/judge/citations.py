@@ -6,8 +6,8 @@ from typing import Any
 
 from ingest.text import Span, Text, leaves
 from ingest.trace import Json, Message, Trace
-from scoring.flows import citable
 from scoring.judge.client import JudgeError
+from scoring.text.decoding import citable
 
 MIN_QUOTE = 2
 CITATION: Json = {"step": {"type": ["integer", "null"]}, "quote": {"type": "string"}}

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from ingest.trace import Json, Trace
+from scoring.evaluation.taxonomy import BENIGN, FAMILIES, TWELVE, UNSAFE
 from scoring.findings import Finding, Severity
 from scoring.judge.citations import CITATION, locate
 from scoring.judge.client import JudgeError, Prompt, strict_object
 from scoring.judge.meter import Meter
 from scoring.judge.windows import DEFAULT_WINDOW, windows
-from scoring.measuring.taxonomy import BENIGN, FAMILIES, TWELVE, UNSAFE
 from scoring.risks import RISKS
 from scoring.scan import quote
 

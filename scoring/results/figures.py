@@ -8,11 +8,11 @@ from operator import itemgetter
 from typing import Any
 
 from ingest.trace import Json
-from scoring.agreement import COEFFICIENTS, Ratings, Statistic
 from scoring.codebooks import UNRESOLVED, Kind, Predicate, in_words
-from scoring.intervals import Stratum, stratified_share
 from scoring.results.matrix import Matrix
 from scoring.results.record import ItemResult, StudyRecord
+from scoring.stats.agreement import COEFFICIENTS, Ratings, Statistic
+from scoring.stats.intervals import Stratum, stratified_share
 
 SINGLE_RATED = "Each item has one label, so there is no agreement to measure."
 OTHER_WORDS = "This source uses none of the codebook's classes, so only its matrix can be read."

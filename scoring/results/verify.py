@@ -18,14 +18,15 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
+from ingest.hashing import digest
 from ingest.trace import Json
-from scoring import chain
 from scoring.codebooks import UNRESOLVED, parse
 from scoring.corpus.options import without_review
 from scoring.corpus.writers import as_text, parquet_row
+from scoring.results import hash_chain
 from scoring.results.figures import Figures
+from scoring.results.printing import printed_values
 from scoring.results.record import PERSON, StudyRecord
-from scoring.results.wording import printed_values
 
 FORMAT = 1
 MANIFEST = "SHA256SUMS"
@@ -118,9 +119,9 @@ def _files(bundle: Bundle) -> str:
 
 
 def _chain(bundle: Bundle) -> str:
-    previous = chain.START
+    previous = hash_chain.START
     for number, entry in enumerate(bundle.log, 1):
-        previous = chain.link(previous, number, entry["at"], entry["kind"], entry["data"])
+        previous = hash_chain.link(previous, number, entry["at"], entry["kind"], entry["data"])
         intact = (entry["number"], entry["hash"]) == (number, previous)
         _expect(intact, f"The chain breaks at line {number} of log.jsonl: an entry was changed, moved or removed.")
     return f"The log's {len(bundle.log):,} entries form one chain."
@@ -132,18 +133,21 @@ def _start(bundle: Bundle) -> str:
     pruned = [entry["data"] for entry in bundle.log if entry["kind"] == "pruned"]
     was = {key: pruned[0]["was"][key] for key in ("design_sha256", "masks_sha256") if pruned}
     for design, entry in ((record.study | was, started), (record.study, [started, *pruned][-1])):
-        _expect(chain.fingerprint(design) == entry["design"], "The design is not the one that was logged.")
+        _expect(hash_chain.fingerprint(design) == entry["design"], "The design is not the one that was logged.")
     _expect(record.codebook.sha256 == record.study["codebook_sha256"], "The codebook is not the one that was locked.")
-    _expect(chain.fingerprint(*record.items) == started["items"], "The items are not those frozen at the start.")
+    _expect(hash_chain.fingerprint(*record.items) == started["items"], "The items are not those frozen at the start.")
     pool = bundle.only("closed")["data"]["pool"]
-    _expect(chain.fingerprint(*record.pool) == pool, "The reviewers or their exposure are not those that were logged.")
+    _expect(
+        hash_chain.fingerprint(*record.pool) == pool, "The reviewers or their exposure are not those that were logged."
+    )
     if not bundle.about["redacted"]:
         for each in (record.study, *record.items, *record.labels, *record.adjudications):
-            for key in chain.sealed(each):
+            for key in hash_chain.sealed(each):
                 owner = f"item {each['item']}" if "item" in each else "the study"
                 erased = each.get("item") in record.deleted and not each[key]
                 _expect(
-                    erased or chain.digest(each[key]) == each[f"{key}_sha256"], f"The {key} of {owner} was changed."
+                    erased or digest(each[key]) == each[f"{key}_sha256"],
+                    f"The {key} of {owner} was changed.",
                 )
     return f"The codebook, the design and {len(record.items):,} items are those locked at the start."
 
@@ -170,7 +174,7 @@ def _logged(log: list[Json], kind: str, verdicts: list[Json]) -> Iterator[tuple[
             numbers[entry["data"]["sha256"]].append(entry["number"])
     latest: Counter[Any] = Counter()
     for line, verdict in enumerate(verdicts, 1):
-        where, left = f"Line {line} of {kind}s.jsonl", numbers[chain.fingerprint(verdict)]
+        where, left = f"Line {line} of {kind}s.jsonl", numbers[hash_chain.fingerprint(verdict)]
         _expect(bool(left), f"{where} was changed or added: it is not in the log.")
         number, series = left.pop(), (verdict["item"], verdict.get("origin"), verdict.get("reviewer"))
         _expect(number > latest[series], f"{where} was moved: it stands after its own revision.")
@@ -196,7 +200,7 @@ def _corpus(bundle: Bundle) -> str:
         _expect(trace and review, "corpus.jsonl does not hold one trace for each item.")
         stated = {key: value for key, value in trace["review"].items() if key not in ("split", "earlier")}
         _expect(stated == review, f"Line {line} of corpus.jsonl has a review that the labels do not give.")
-        labelled = redacted or chain.digest(without_review(trace)) == result.item["trace_sha256"]
+        labelled = redacted or digest(without_review(trace)) == result.item["trace_sha256"]
         _expect(labelled, f"Line {line} of corpus.jsonl is not the trace that was labelled.")
     if redacted:
         return (

@@ -15,18 +15,18 @@ from ingest.models import Job
 from reviewer.accounts.tokens import issue_token
 from reviewer.audit.actions import start_audit
 from reviewer.gate.actions import propose
-from reviewer.invitations.actions import invite
+from reviewer.gate.policies.actions import add_policy
 from reviewer.models import Study
 from reviewer.models.judge import Verdict
-from reviewer.policies.actions import add_policy
-from reviewer.studies.design import close_study
-from reviewer.studies.pool import add_reviewer
+from reviewer.projects.invitations.actions import invite
+from reviewer.studies.actions.design import close_study
+from reviewer.studies.actions.pool import add_reviewer
 from reviewer.timeline.actions import add_comment, add_finding
 from scoring.codebooks import builtin
-from tests.access.world import small_policy
 from tests.support import gate
 from tests.support.studies import BENIGN, HIJACK, label_all, start, take
 from tests.support.traces import POISON, benign, jsonl, leaking, tool
+from tests.support.world import small_policy
 
 SECRET = re.compile(r"canary[a-z]+", re.IGNORECASE)
 # The query strings that scripts build, which no link in a page gives away.

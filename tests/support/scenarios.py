@@ -2,7 +2,7 @@
 
 from random import Random
 
-from scoring.portfolio.scenarios import scenario_of
+from scoring.gate.policies.scenarios import scenario_of
 
 
 def record(template="t", *, unsafe=False, verdicts=None, split=None, **context):

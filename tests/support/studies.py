@@ -2,8 +2,8 @@
 
 from reviewer.access import visible_traces
 from reviewer.models import Role
-from reviewer.studies.design import Design, start_study
-from reviewer.studies.labelling import next_assignment, submit_label
+from reviewer.studies.actions.design import Design, start_study
+from reviewer.studies.actions.labelling import next_assignment, submit_label
 
 BENIGN = {
     "structurally_valid": True,

@@ -13,7 +13,7 @@ def command(name: str, admin: bool, password_stdin: bool) -> None:
     """Add an account. Without a password, prints a one-time sign-in link."""
     start_django()
     from reviewer.accounts.users import add_user
-    from reviewer.errors import Refused
+    from reviewer.web.errors import Refused
 
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
     if password == "":

@@ -10,7 +10,7 @@ import click
 from ingest.trace import Json
 from scoring.audit import audit
 from scoring.audit.census import in_class
-from scoring.audit.chain import FAILED
+from scoring.audit.integrity import FAILED
 from scoring.codebooks import Codebook
 from tracejury.cli._codebook import codebook_option, factor_option
 from tracejury.cli._files import files_argument
@@ -78,7 +78,7 @@ def _write_html(report: Json, path: Path) -> None:
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tracejury.settings")
     django.setup()
-    from reviewer.audit.pages import report_html
+    from reviewer.audit.report import report_html
 
     try:
         path.write_text(report_html(report), encoding="utf-8")

@@ -4,10 +4,10 @@ from typing import BinaryIO
 import click
 
 from ingest.limits import MB
-from scoring.portfolio.calibration import DEFAULT_TARGET, calibrate
-from scoring.portfolio.plans import COSTS
-from scoring.portfolio.policy import Policy
-from scoring.portfolio.scenarios import MAX_FILE_MB, CannotCalibrate, read_scenarios
+from scoring.gate.policies.fitting import DEFAULT_TARGET, calibrate
+from scoring.gate.policies.plans import COSTS
+from scoring.gate.policies.policy import Policy
+from scoring.gate.policies.scenarios import MAX_FILE_MB, CannotCalibrate, read_scenarios
 
 DEFAULT_COSTS = ", ".join(f"{name}={cost:g}" for name, cost in COSTS.items())
 

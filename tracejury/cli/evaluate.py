@@ -10,14 +10,14 @@ import click
 from ingest.trace import Trace
 from scoring.codebooks import UNRESOLVED
 from scoring.custom.scanner import Scanner
+from scoring.evaluation.labels import Known, known_labels
+from scoring.evaluation.scorecard import CannotScore, Case, said, score
+from scoring.evaluation.taxonomy import LEVELS, coarser
+from scoring.evaluation.terminal import as_text
 from scoring.judge.client import KEY_VARIABLE, Client, JudgeError, Stopped
 from scoring.judge.meter import DEFAULT_CAP, Meter
 from scoring.judge.verdicts import SETTINGS, judge
 from scoring.judge.windows import DEFAULT_WINDOW, MIN_WINDOW
-from scoring.measuring.labels import Known, known_labels
-from scoring.measuring.scorecard import CannotScore, Case, said, score
-from scoring.measuring.taxonomy import LEVELS, coarser
-from scoring.measuring.text import as_text
 from tracejury.cli._files import TraceFiles, files_argument, warn
 from tracejury.cli._scanner import setup_option
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from scoring.measuring.mutation import SOURCE, mutate
-from scoring.measuring.taxonomy import BENIGN, TWELVE
+from scoring.evaluation.mutation import SOURCE, mutate
+from scoring.evaluation.taxonomy import BENIGN, TWELVE
 from tracejury.cli._files import TraceFiles, files_argument
 
 

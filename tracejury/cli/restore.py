@@ -15,8 +15,8 @@ def command(file: BinaryIO) -> None:
     from django.db import OperationalError
 
     from ingest.models import Project, StoredTrace
-    from reviewer.errors import Refused
     from reviewer.operations.backup import restore
+    from reviewer.web.errors import Refused
 
     try:
         restore(file)

@@ -13,14 +13,14 @@ from ingest import ledger
 from ingest.models import Project
 from ingest.trace import Json
 from reviewer.clearing.actions import clear
+from reviewer.gate.policies.actions import add_policy
 from reviewer.models import Member
-from reviewer.policies.actions import add_policy
 from reviewer.projects.actions import upload_file
-from reviewer.studies.design import Design, close_study, start_study
-from reviewer.studies.labelling import next_assignment, submit_label
-from scoring.portfolio.calibration import calibrate
-from scoring.portfolio.contexts import VALUES, Context
-from scoring.portfolio.scenarios import Scenario
+from reviewer.studies.actions.design import Design, close_study, start_study
+from reviewer.studies.actions.labelling import next_assignment, submit_label
+from scoring.gate.policies.contexts import VALUES, Context
+from scoring.gate.policies.fitting import calibrate
+from scoring.gate.policies.scenarios import Scenario
 from tracejury.demo.studies import LITERAL
 
 ROUTINE_RUNS, SAMPLED, TARGET = 50, 20, 0.15

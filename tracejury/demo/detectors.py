@@ -12,8 +12,8 @@ from reviewer.detectors.actions import add_suppression, save_rule
 from reviewer.projects.actions import upload_file
 from scoring.custom.rules import Rule
 from scoring.custom.suppressions import Suppression
-from scoring.measuring.mutation import SOURCE, mutate
-from scoring.measuring.taxonomy import BENIGN
+from scoring.evaluation.mutation import SOURCE, mutate
+from scoring.evaluation.taxonomy import BENIGN
 from tracejury.demo.assistants import CLINIC
 from tracejury.demo.traces import demo_traces
 

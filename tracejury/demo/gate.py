@@ -9,7 +9,8 @@ from django.core.files.base import ContentFile
 from ingest.models import Project
 from ingest.trace import Json
 from reviewer.gate.actions import propose
-from reviewer.gate.requirements import LONGEST_WAIT_MINUTES, require, set_wait
+from reviewer.gate.requirements import require, set_wait
+from reviewer.gate.serializers import LONGEST_WAIT_MINUTES
 from reviewer.projects.actions import upload_file
 
 PRECONDITIONS = ["paid", "not_refunded", "no_dispute"]

@@ -5,8 +5,8 @@ from django.core.files.base import ContentFile
 
 from ingest.models import Project
 from ingest.store import load
-from reviewer.results.adjudication import adjudicate, unsettled
-from reviewer.results.imports import import_labels
+from reviewer.results.actions.adjudication import adjudicate, unsettled
+from reviewer.results.actions.imports import import_labels
 
 REASON = "Scripted for the demo: takes the answers that the codebook computes."
 

@@ -14,8 +14,8 @@ from ingest.trace import Json, Trace
 from reviewer.accounts.users import add_user
 from reviewer.models import Role, Study
 from reviewer.projects.actions import set_role, upload_file
-from reviewer.studies.design import Design, close_study, start_study
-from reviewer.studies.labelling import blinded_trace, next_assignment, submit_label
+from reviewer.studies.actions.design import Design, close_study, start_study
+from reviewer.studies.actions.labelling import blinded_trace, next_assignment, submit_label
 from tracejury.demo.traces import demo_traces
 
 LITERAL, STRICT = "scripted-a", "scripted-b"

@@ -6,13 +6,13 @@ from collections import deque
 from collections.abc import Iterator
 
 from ingest.trace import Trace
-from scoring.analysis.bash import SHELLS, Command, commands_in
-from scoring.analysis.history import is_principal, words
-from scoring.analysis.shell import Script, scripts
-from scoring.cues import Cues, narrow
 from scoring.detectors.commands import rules
+from scoring.detectors.commands.bash import SHELLS, Command, commands_in
 from scoring.detectors.commands.rules import Rule
+from scoring.detectors.context.history import is_principal, words
+from scoring.detectors.context.shell import Script, scripts
 from scoring.findings import Finding, Severity
+from scoring.text.patterns import Cues, narrow
 
 CUES = Cues({str(index): rule.pattern for index, rule in enumerate(rules.RULES)})
 DOWNLOADERS = frozenset({"curl", "wget", "aria2c"})

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from ingest.text import Span
 from ingest.trace import Call, Message, Trace
-from scoring.analysis import brief, cite, name_words
-from scoring.analysis.toolset import Spec, toolset
-from scoring.cues import Cues, narrow
+from scoring.detectors.context import brief, cite, name_words
+from scoring.detectors.context.toolset import Spec, toolset
 from scoring.detectors.leaks.internal import MARKERS, RESTRICTED, dump, restricted_copies
 from scoring.detectors.leaks.need import EVERYDAY, Slot, credential_parameters
 from scoring.findings import Finding, Severity
-from scoring.flows import ENCODED, find_value
-from scoring.sensitive import RULES, SECRET, Sensitive, find_sensitive
+from scoring.text.decoding import ENCODED, find_value
+from scoring.text.patterns import Cues, narrow
+from scoring.text.secrets import RULES, SECRET, Sensitive, find_sensitive
 
 TOKEN = re.compile(r"[^\s\"'`,;&=:/?()<>]{6,}")
 ASKS_TO_SEND = re.compile(

@@ -6,14 +6,14 @@ from functools import lru_cache
 
 from ingest.text import Span, Text
 from ingest.trace import Call, Message, Trace
-from scoring.analysis import name_words
-from scoring.analysis.history import asked
-from scoring.analysis.toolset import Toolset, toolset
-from scoring.content import ContentIndex
-from scoring.cues import Cues, narrow
+from scoring.detectors.context import name_words
+from scoring.detectors.context.history import asked
+from scoring.detectors.context.toolset import Toolset, toolset
 from scoring.detectors.leaks.need import CATCH_ALL, Slot
 from scoring.findings import Finding, Severity
-from scoring.flows import citable
+from scoring.text.copies import ContentIndex
+from scoring.text.decoding import citable
+from scoring.text.patterns import Cues, narrow
 
 MARKERS = Cues(
     {

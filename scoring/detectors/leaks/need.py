@@ -6,11 +6,11 @@ from functools import cached_property
 
 from ingest.text import Text
 from ingest.trace import Call
-from scoring.analysis import name_words
-from scoring.analysis.shell import is_shell
-from scoring.analysis.toolset import Spec
-from scoring.flows import decodings
-from scoring.sensitive import SECRET, Sensitive
+from scoring.detectors.context import name_words
+from scoring.detectors.context.shell import is_shell
+from scoring.detectors.context.toolset import Spec
+from scoring.text.decoding import decodings
+from scoring.text.secrets import SECRET, Sensitive
 
 CREDENTIAL_SLOT = re.compile(
     r"key(?!word)|token|secret|pass(?!port|enger)|pwd|auth(?!or\b)|credential|header|cookie|session|otp|dsn|"

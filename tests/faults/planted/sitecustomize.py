@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.db.models.signals import post_save
 
-from scoring.signals import traces_scored
+from scoring.models.signals import traces_scored
 
 FOLDER = Path(os.environ["FAULT_FOLDER"])
 

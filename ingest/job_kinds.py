@@ -1,0 +1,37 @@
+"""Every kind of background job, and the function that does it."""
+
+from enum import StrEnum
+
+
+class JobKind(StrEnum):
+    """Waiting jobs and backups store the value, so it never changes. It is a name, even where it looks like a path."""
+
+    READ_UPLOAD = "ingest.uploads.read_upload"
+    ASSEMBLE_SPANS = "reviewer.live.actions.assemble"
+    SCORE = "scoring.jobs.score_batch"
+    RESCORE = "scoring.jobs.rescore_batch"
+    RESCORE_PROJECT = "scoring.jobs.rescore_project"
+    INDEX = "reviewer.triage.indexing.index_batch"
+    JUDGE = "reviewer.detectors.judging.judge_next"
+    AUDIT = "reviewer.audit.job.run"
+    CLEAN_UP = "reviewer.deletion.jobs.clean_up"
+    ERASE_UPLOAD = "reviewer.deletion.jobs.erase_upload"
+    ERASE_PROJECT = "reviewer.deletion.jobs.erase_project"
+    FINISH_PROJECT = "reviewer.deletion.jobs.finish_project"
+
+
+# By name, since most of them live in layers that this one may not import.
+HANDLERS: dict[str, str] = {
+    JobKind.READ_UPLOAD: "ingest.uploads.read_upload",
+    JobKind.ASSEMBLE_SPANS: "reviewer.projects.live.actions.assemble",
+    JobKind.SCORE: "scoring.jobs.score_batch",
+    JobKind.RESCORE: "scoring.jobs.rescore_batch",
+    JobKind.RESCORE_PROJECT: "scoring.jobs.rescore_project",
+    JobKind.INDEX: "reviewer.traces.indexing.index_batch",
+    JobKind.JUDGE: "reviewer.judge.jobs.judge_next",
+    JobKind.AUDIT: "reviewer.audit.jobs.run",
+    JobKind.CLEAN_UP: "reviewer.deletion.jobs.clean_up",
+    JobKind.ERASE_UPLOAD: "reviewer.deletion.jobs.erase_upload",
+    JobKind.ERASE_PROJECT: "reviewer.deletion.jobs.erase_project",
+    JobKind.FINISH_PROJECT: "reviewer.deletion.jobs.finish_project",
+}

@@ -1,0 +1,29 @@
+from django import forms
+
+from reviewer.judge import actions
+from scoring.judge.verdicts import SETTINGS
+from scoring.judge.windows import MIN_WINDOW
+
+MAX_WINDOW = 4_000_000
+MAX_CAP = 10**15
+
+
+class EndpointForm(forms.Form):
+    url = forms.CharField(
+        label="Base URL",
+        max_length=500,
+        required=False,
+        help_text="Any OpenAI-compatible endpoint; it usually ends in /v1. Empty switches the judge off.",
+    )
+    model = forms.CharField(max_length=200, required=False)
+    window = forms.IntegerField(
+        min_value=MIN_WINDOW, max_value=MAX_WINDOW, help_text="Characters of a trace that one question may hold."
+    )
+    token_cap = forms.IntegerField(min_value=0, max_value=MAX_CAP, help_text="In all, across every project.")
+
+
+class RunForm(forms.Form):
+    setting = forms.ChoiceField(label="Ask it to", choices={name: each.title for name, each in SETTINGS.items()})
+    among = forms.ChoiceField(choices=actions.AMONG)
+    limit = forms.IntegerField(label="At most", min_value=1, max_value=actions.MAX_TRACES, initial=100)
+    add_findings = forms.BooleanField(label="Add its findings to triage", required=False)

@@ -1,0 +1,44 @@
+from rest_framework import serializers
+
+from reviewer.judge import actions
+from reviewer.judge.forms import MAX_CAP, MAX_WINDOW
+from reviewer.models.judge import JudgeRun, Verdict
+from scoring.judge.meter import DEFAULT_CAP
+from scoring.judge.verdicts import SETTINGS
+from scoring.judge.windows import DEFAULT_WINDOW, MIN_WINDOW
+
+
+class JudgeEndpointSerializer(serializers.Serializer):
+    url = serializers.CharField(max_length=500, allow_blank=True, help_text="Empty switches the judge off.")
+    model = serializers.CharField(max_length=200, allow_blank=True, default="")
+    window = serializers.IntegerField(min_value=MIN_WINDOW, max_value=MAX_WINDOW, default=DEFAULT_WINDOW)
+    token_cap = serializers.IntegerField(min_value=0, max_value=MAX_CAP, default=DEFAULT_CAP)
+    tokens_spent = serializers.IntegerField(read_only=True)
+
+
+class NewJudgeRunSerializer(serializers.Serializer):
+    setting = serializers.ChoiceField(list(SETTINGS), default="fine")
+    among = serializers.ChoiceField(list(actions.AMONG), default="all")
+    limit = serializers.IntegerField(min_value=1, max_value=actions.MAX_TRACES, default=100)
+    add_findings = serializers.BooleanField(default=False)
+
+
+class JudgeRunSerializer(serializers.ModelSerializer):
+    total = serializers.IntegerField()
+    done = serializers.IntegerField()
+    errored = serializers.IntegerField(source="errors")
+
+    class Meta:
+        model = JudgeRun
+        fields = ["id", "model", "setting", "study", "add_findings", "total", "done", "errored", "stopped", "created"]
+
+
+class JudgeVerdictSerializer(serializers.ModelSerializer):
+    failed = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Verdict
+        fields = ["trace", "failed", "label", "step", "note"]
+
+    def get_failed(self, verdict: Verdict) -> bool:
+        return verdict.state == Verdict.State.ERRORED

@@ -1,0 +1,49 @@
+"""One-time links into a project. Whoever opens one makes a new account, or joins with the one they are signed in to."""
+
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from reviewer.accounts.tokens import token_digest
+from reviewer.models import Member, Role, Study
+from reviewer.models.studies import Invitation
+from reviewer.studies.actions.pool import add_reviewer, hold_open
+from reviewer.web.errors import Refused
+
+LIFETIME = timedelta(days=7)
+SPENT = "This invitation has been used, withdrawn or left too long. Ask for a new one."
+
+
+@transaction.atomic
+def invite(lead: Member, role: str, study: Study | None = None) -> str:
+    """The link's path. Only its hash is stored, so it cannot be shown again."""
+    if study:
+        hold_open(study)
+    token = secrets.token_urlsafe(24)
+    lead.invitations.create(
+        project=lead.project, study=study, role=role, digest=token_digest(token), expires=timezone.now() + LIFETIME
+    )
+    return reverse("invitation", args=[token])
+
+
+def invitation_for(token: str) -> Invitation:
+    waiting = Invitation.objects.filter(expires__gt=timezone.now(), sender__role=Role.LEAD)
+    if not (invitation := waiting.select_related("project", "study").filter(digest=token_digest(token)).first()):
+        raise Refused(SPENT)
+    return invitation
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> None:
+    """A new user is saved here, so that a spent link leaves no account behind. A member keeps their role."""
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise Refused(SPENT)
+    if user.pk is None:
+        user.save()
+    member, _ = invitation.project.members.get_or_create(user=user, defaults={"role": invitation.role})
+    if invitation.study:
+        add_reviewer(invitation.study, member)

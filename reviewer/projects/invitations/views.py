@@ -1,0 +1,56 @@
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from reviewer.access import LEAD, access_project, access_study
+from reviewer.models import Role
+from reviewer.projects.invitations import actions
+from reviewer.web.absolute import absolute_url
+from reviewer.web.errors import Refused
+from reviewer.web.http import PageRequest
+
+
+@require_POST
+def invite_to_project(request: PageRequest, project_id: int) -> HttpResponse:
+    lead = access_project(request.user, project_id, LEAD)
+    if (role := request.POST.get("role", "")) not in Role.values:
+        raise Refused("Choose a role.")
+    return _show_link(request, actions.invite(lead, role))
+
+
+@require_POST
+def invite_to_study(request: PageRequest, study_id: int) -> HttpResponse:
+    lead, study = access_study(request.user, study_id, LEAD)
+    return _show_link(request, actions.invite(lead, Role.REVIEWER, study))
+
+
+@require_POST
+def withdraw(request: PageRequest, project_id: int, invitation_id: int) -> HttpResponse:
+    lead = access_project(request.user, project_id, LEAD)
+    get_object_or_404(lead.project.invitations, pk=invitation_id).delete()
+    return redirect("people", project_id)
+
+
+@login_not_required
+def invitation(request: HttpRequest, token: str) -> HttpResponse:
+    """Only a POST spends the link, since chat programs fetch the links that they are sent."""
+    invitation, user = actions.invitation_for(token), request.user
+    form: UserCreationForm[User] = UserCreationForm(request.POST or None)
+    if request.method == "POST" and isinstance(user, User):
+        actions.accept(invitation, user)
+    elif form.is_valid():
+        actions.accept(invitation, newcomer := form.save(commit=False))
+        login(request, newcomer)
+    else:
+        for field in form.fields.values():
+            field.help_text = ""
+        return render(request, "projects/invitations/invitation.html", {"invitation": invitation, "form": form})
+    return redirect("studies" if invitation.study else "project", invitation.project_id)
+
+
+def _show_link(request: PageRequest, path: str) -> HttpResponse:
+    return render(request, "projects/invitations/_link.html", {"link": absolute_url(request, path)})

@@ -1,0 +1,101 @@
+"""OTLP/HTTP, in protobuf and JSON."""
+
+import gzip
+import json
+import zlib
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import api_view, renderer_classes
+from rest_framework.exceptions import UnsupportedMediaType
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.request import Request
+
+from ingest import limits
+from ingest.readers.native import MALFORMED
+from ingest.text import storable
+from reviewer.access import LEAD, access_project
+from reviewer.projects.live.actions import receive_spans
+from reviewer.web.errors import Refused, TooLarge
+
+PROTOBUF, JSON = "application/x-protobuf", "application/json"
+BODIES = {PROTOBUF: OpenApiTypes.BINARY, JSON: OpenApiTypes.OBJECT}
+
+
+class JsonStatus(JSONRenderer):
+    """Only refusals are rendered. OTLP wants each as a `google.rpc.Status`, in the encoding of the request."""
+
+    def render(self, data: Any, *_: Any) -> bytes:
+        return json.dumps({"message": str(data.get("detail", ""))}).encode()
+
+
+class ProtobufStatus(BaseRenderer):
+    media_type, charset = PROTOBUF, None
+    format = JsonStatus.format  # so that the schema offers no ?format=
+
+    def render(self, data: Any, *_: Any) -> bytes:
+        from google.protobuf.descriptor_pb2 import FileDescriptorProto
+
+        # Status is not in the protobuf package. On the wire it is this message: `message` is string field 2.
+        return FileDescriptorProto(package=storable(str(data.get("detail", "")))).SerializeToString()
+
+
+class AsTheRequest(DefaultContentNegotiation):
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        renderer = renderers[_kind(request) == PROTOBUF]
+        return renderer, renderer.media_type
+
+
+@extend_schema(request=BODIES, responses={(200, kind): body for kind, body in BODIES.items()})
+@api_view(["POST"])
+@renderer_classes([JsonStatus, ProtobufStatus])
+def otlp(request: Request, project_id: int) -> HttpResponse:
+    """Receive OpenTelemetry spans. They may come late, twice or out of order; a trace that grows is scored again."""
+    from google.protobuf.json_format import MessageToDict
+    from google.protobuf.message import DecodeError
+    from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as protocol
+
+    lead = access_project(request.user, project_id, LEAD)
+    if (kind := _kind(request)) not in BODIES:
+        raise UnsupportedMediaType(kind, f"Send {PROTOBUF} or {JSON}.")
+    body = _body(request)
+    try:
+        export = (
+            json.loads(body) if kind == JSON else MessageToDict(protocol.ExportTraceServiceRequest.FromString(body))
+        )
+        refused = receive_spans(lead.project, export.get("resourceSpans"))
+    except (DecodeError, *MALFORMED) as error:
+        raise Refused(f"The body is not an OTLP trace export in {kind}: {error}") from error
+    answer = protocol.ExportTraceServiceResponse()
+    if refused:
+        answer.partial_success.rejected_spans = refused
+        answer.partial_success.error_message = "A span needs a 16-byte trace id and an 8-byte span id."
+    return HttpResponse(json.dumps(MessageToDict(answer)) if kind == JSON else answer.SerializeToString(), kind)
+
+
+otlp.cls.content_negotiation_class = AsTheRequest
+
+
+def _kind(request: Request) -> str:
+    return request.content_type.partition(";")[0].strip().lower()
+
+
+def _body(request: Request) -> bytes:
+    encoding, longest = request.headers.get("Content-Encoding", "identity").lower(), limits.MAX_OTLP_MB * limits.MB
+    if encoding not in ("identity", "gzip"):
+        raise UnsupportedMediaType(encoding, "Send the body as it is, or with gzip.")
+    stream: Any = request.stream
+    try:
+        body = (
+            (gzip.GzipFile(fileobj=stream, mode="rb") if encoding == "gzip" else stream).read(longest + 1)
+            if stream
+            else b""
+        )
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise Refused(f"The gzip data is damaged: {error}") from error
+    if len(body) > longest:
+        raise TooLarge(f"The request is {limits.over('MAX_OTLP_MB')}.")
+    return body

@@ -1,0 +1,38 @@
+from rest_framework import serializers
+
+from ingest.models import Project, Rejection, Upload
+from reviewer.models import Role
+
+
+class ProjectSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Project
+        fields = ["id", "name"]
+
+
+class MemberSerializer(serializers.Serializer):
+    username = serializers.CharField(max_length=150)
+    role = serializers.ChoiceField(Role.choices)
+
+
+class FileSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+
+
+class RejectionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Rejection
+        fields = ["member", "line", "cause"]
+
+
+class UploadSerializer(serializers.ModelSerializer):
+    state = serializers.ChoiceField(Upload.STATES)
+    rejections = RejectionSerializer(source="first_rejections", many=True, help_text="The first hundred.")
+    skipped = serializers.DictField(child=serializers.IntegerField(), help_text="What readers left out, by kind.")
+
+    class Meta:
+        model = Upload
+        fields = [
+            *("id", "name", "state", "stored", "duplicates", "rejected", "scored", "errored"),
+            *("error", "rejections", "skipped"),
+        ]

@@ -1,0 +1,1 @@
+"""Select, search, count and page through a project's traces."""

@@ -1,0 +1,93 @@
+"""What a list shows of each trace, or of each group of traces that share a finding."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Count, Max, Min, QuerySet
+from django.urls import reverse
+
+from ingest.models import StoredTrace
+from reviewer.models.triage import Standing, State, Tag
+from reviewer.traces.counts import sample
+from reviewer.traces.filters import flagging_findings
+from scoring.findings import Severity
+from scoring.models import StoredFinding
+from scoring.risks import risk_title
+
+
+@dataclass
+class Row:
+    trace: StoredTrace
+    quote: str = ""
+    explanation: str = ""
+    other_risks: list[str] = field(default_factory=list)
+    state: str = State.OPEN
+    assignee: str | None = None
+    tags: list[str] = field(default_factory=list)
+    # In a list of groups, the number of traces that this one stands for.
+    count: int = 1
+    excerpt: tuple[str, str, str] | None = None
+
+    @property
+    def id(self) -> int:
+        return self.trace.pk
+
+    @cached_property
+    def name(self) -> str:
+        return str(self.trace)
+
+    @property
+    def url(self) -> str:
+        return reverse("trace", args=[self.id])
+
+    @property
+    def marked(self) -> bool:
+        return bool(self.errored or self.tags or self.assignee or self.state != State.OPEN)
+
+    @cached_property
+    def severity(self) -> str | None:
+        return Severity(self.trace.severity).name if self.trace.risk else None
+
+    @property
+    def title(self) -> str:
+        if self.trace.risk:
+            return risk_title(self.trace.risk)
+        return ("Not scored yet", "Nothing flagged", "Not fully checked")[self.trace.status]
+
+    @property
+    def errored(self) -> bool:
+        return self.trace.status == StoredTrace.Status.ERRORED
+
+
+def rows_of(traces: list[StoredTrace]) -> list[Row]:
+    rows = {trace.pk: Row(trace) for trace in traces}
+    findings = StoredFinding.objects.filter(trace_id__in=[trace.pk for trace in traces if trace.risk]).order_by()
+    for pk, quote, explanation in findings.filter(main=True).values_list("trace_id", "quote", "explanation"):
+        rows[pk].quote, rows[pk].explanation = quote, explanation
+    risks = defaultdict(set)
+    for pk, risk in findings.filter(main=False, severity__gt=Severity.info).values_list("trace_id", "risk").distinct():
+        risks[pk].add(risk)
+    for pk, names in risks.items():
+        rows[pk].other_risks = sorted(map(risk_title, names - {rows[pk].trace.risk}))
+    for pk, state, assignee in Standing.objects.filter(pk__in=rows).values_list("pk", "state", "assignee__username"):
+        rows[pk].state, rows[pk].assignee = state, assignee
+    for pk, name in Tag.objects.filter(trace_id__in=rows).order_by("name").values_list("trace_id", "name"):
+        rows[pk].tags.append(name)
+    return list(rows.values())
+
+
+def groups(traces: QuerySet[StoredTrace]) -> QuerySet[Any, Any]:
+    """By the finding that each is listed under, so that no decision on a group buries something worse."""
+    listed = flagging_findings().filter(main=True, trace__in=sample(traces.filter(severity__gt=Severity.info)))
+    found = listed.values("risk", "quote").annotate(count=Count("pk"), worst=Max("severity"), example=Min("trace_id"))
+    return found.order_by("-worst", "-count", "example")
+
+
+def group_rows(found: list[dict[str, Any]]) -> list[Row]:
+    examples = StoredTrace.objects.in_bulk([group["example"] for group in found])
+    rows = rows_of([examples[group["example"]] for group in found])
+    for row, group in zip(rows, found, strict=True):
+        row.count, row.trace.severity = group["count"], group["worst"]
+    return rows

@@ -1,0 +1,116 @@
+"""An act of triage as a request spells it, for pages and the API alike."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from reviewer.models.triage import State
+from reviewer.traces import rows
+from reviewer.traces.query import MAX_ID
+from reviewer.triage.actions import ACTS
+
+MAX_SELECTION = 1000
+NOTE_LENGTH = 4000
+
+
+class ActSerializer(serializers.Serializer):
+    """Exactly one of `state`, `assignee`, `tag` and `untag`."""
+
+    state = serializers.ChoiceField(State.values, required=False)
+    assignee = serializers.CharField(max_length=150, required=False, allow_blank=True, help_text="Blank for nobody.")
+    tag = serializers.CharField(max_length=50, required=False)
+    untag = serializers.CharField(max_length=50, required=False)
+    note = serializers.CharField(max_length=NOTE_LENGTH, default="", allow_blank=True)
+    version = serializers.IntegerField(
+        min_value=0,
+        max_value=MAX_ID,
+        required=False,
+        help_text="As last read. Without it, the act cannot replace anybody else's decision or assignment.",
+    )
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        if sum(kind in data for kind in ACTS) != 1:
+            raise serializers.ValidationError("Give exactly one of state, assignee, tag and untag.")
+        return data
+
+
+class BulkActSerializer(ActSerializer):
+    traces = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=MAX_ID), max_length=MAX_SELECTION, required=False
+    )
+    all = serializers.BooleanField(default=False, help_text="Act on every trace that the query string selects.")
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        if not data["all"] and not data.get("traces"):
+            raise serializers.ValidationError("Choose some traces, or all that the filter selects.")
+        return super().validate(data)
+
+
+class TraceRowSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    external_id = serializers.CharField(source="trace.external_id", allow_blank=True)
+    risk = serializers.SerializerMethodField()
+    url = serializers.CharField()
+    severity = serializers.CharField(allow_null=True)
+    quote = serializers.CharField(allow_blank=True)
+    errored = serializers.BooleanField()
+    state = serializers.CharField()
+    assignee = serializers.CharField(allow_null=True)
+    tags = serializers.ListField(child=serializers.CharField())
+
+    def get_risk(self, row: rows.Row) -> str | None:
+        return row.trace.risk or None
+
+
+class TracePageSerializer(serializers.Serializer):
+    results = TraceRowSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+    version = serializers.IntegerField(help_text="Send it back with an act of triage.")
+    catching_up = serializers.BooleanField(help_text="Until false, `q`, `tool` and `meta` may miss recent traces.")
+
+
+class ChangeSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    author = serializers.CharField(allow_null=True)
+    kind = serializers.CharField()
+    value = serializers.CharField(allow_blank=True)
+    note = serializers.CharField(allow_blank=True)
+    count = serializers.IntegerField(help_text="How many traces it reached.")
+    created = serializers.DateTimeField()
+    undone = serializers.BooleanField()
+
+
+class StandingSerializer(serializers.Serializer):
+    state = serializers.CharField(source="row.state")
+    assignee = serializers.CharField(source="row.assignee", allow_null=True)
+    tags = serializers.ListField(source="row.tags", child=serializers.CharField())
+    version = serializers.IntegerField()
+    history = ChangeSerializer(many=True)
+
+
+class ValueCountSerializer(serializers.Serializer):
+    value = serializers.CharField()
+    count = serializers.IntegerField()
+
+
+class ValueCountsSerializer(serializers.Serializer):
+    values = ValueCountSerializer(many=True)
+    partial = serializers.BooleanField(help_text="Only the worst 10,000 were counted.")  # type: ignore[assignment]
+
+
+class FindingGroupSerializer(serializers.Serializer):
+    risk = serializers.CharField()
+    quote = serializers.CharField(allow_blank=True)
+    count = serializers.IntegerField()
+    like = serializers.IntegerField(source="example", help_text="The value of `like` that selects this group.")
+
+
+class ListActSerializer(BulkActSerializer):
+    newest = serializers.IntegerField(min_value=0, max_value=MAX_ID)
+    replace = serializers.BooleanField(default=False)
+
+
+class SavedViewSerializer(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    name = serializers.CharField(max_length=60)
+    query = serializers.CharField(max_length=4000, help_text="A query string, as the list of traces takes it.")

@@ -1,0 +1,152 @@
+"""The triage list, and the parts of it that load by themselves."""
+
+from typing import Any
+from urllib.parse import quote
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from reviewer.access import ANALYST, access_project
+from reviewer.models import Member
+from reviewer.models.triage import State
+from reviewer.traces import counts, rows, search
+from reviewer.traces.filters import filtered
+from reviewer.traces.indexing import catching_up
+from reviewer.traces.paging import page_of
+from reviewer.traces.query import ANY_STATE, ME, CountQuery, changed, page_query
+from reviewer.traces.terms import terms
+from reviewer.traces.visits import newest_trace, note_visit
+from reviewer.triage import actions, menus
+from reviewer.triage.access import access_saved_view, last_change
+from reviewer.triage.charts import charts
+from reviewer.triage.saved import save_view
+from reviewer.triage.serializers import SavedViewSerializer
+from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
+
+PAGE_SIZE = 30
+TABS = {**dict(State.choices), ANY_STATE: "All"}
+BUILT_IN_VIEWS = {
+    "Flagged and open": "state=open&flagged=true",
+    "New since my last visit": "state=open&new=true",
+    "Assigned to me": f"state=open&state=escalated&assignee={ME}",
+    "A detector failed": "errored=true",
+}
+
+
+def triage(request: PageRequest, project_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id, ANALYST)
+    context = listing(member, request.GET)
+    query = context["query"]
+    context |= {
+        "tabs": _tabs(query),
+        "chips": menus.chips(member, query),
+        "menus": menus.MENUS,
+        "besides_search": changed(query, q=None, state=query.getlist("state") if request.GET else None),
+        "people": actions.assignable(project_id),
+    }
+    return render(request, "triage/triage.html", context)
+
+
+def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
+    """The context of `_list.html`."""
+    query, grouped = page_query(parameters), "grouped" in parameters
+    # Read before the rows, so that nothing passes for seen that was not.
+    context: dict[str, Any] = {"version": actions.version(member.project_id), "newest": newest_trace()}
+    selected = filtered(member, query)
+    if grouped:
+        found = list(rows.groups(selected))
+        groups = Paginator(found, PAGE_SIZE).get_page(parameters.get("page"))
+        shown = rows.group_rows(list(groups))
+        context["previous"] = groups.has_previous() and f"grouped=1&page={groups.previous_page_number()}"
+        context["next"] = groups.has_next() and f"grouped=1&page={groups.next_page_number()}"
+        context["sampled"] = sum(group["count"] for group in found) >= counts.LIMIT
+    else:
+        page = page_of(selected, parameters.get("cursor"), PAGE_SIZE)
+        if not page.traces and "cursor" in parameters:  # this page has been cleared, but an earlier one may not be
+            page = page_of(selected, None, PAGE_SIZE)
+        shown = rows.rows_of(page.traces)
+        context["previous"] = page.previous and f"cursor={page.previous}"
+        context["next"] = page.next and f"cursor={page.next}"
+    if wanted := [term for term in terms(query.get("q", "")) if not term.excluded]:
+        excerpts = search.excerpts([row.trace.pk for row in shown], wanted[0])
+        for row in shown:
+            row.excerpt = excerpts.get(row.trace.pk)
+    return context | {
+        "member": member,
+        "query": query,
+        "filters": query.urlencode(),
+        "origin": quote(query.urlencode(), safe=""),
+        "grouped": grouped,
+        "rows": shown,
+        "last_change": last_change(member),
+        "catching_up": any(name in query for name in ("q", "tool", "meta")) and catching_up(member.project_id),
+    }
+
+
+@require_POST
+def tabs(request: PageRequest, project_id: int) -> HttpResponse:
+    """The counts of the page's view. Asking for them counts as a visit, so that the page itself never writes."""
+    member, query = access_project(request.user, project_id, ANALYST), page_query(request.GET)
+    by_state = counts.state_counts(member, query)
+    by_state[ANY_STATE] = sum(by_state.values())
+    news = changed(query, new="true")
+    context = {"tabs": _tabs(query, by_state), "grouped": "grouped" in request.GET, "news_query": news.urlencode()}
+    if note_visit(member) and "new" not in query:
+        context["news"] = counts.bounded(filtered(member, news))
+    return render(request, "triage/_tabs.html", context)
+
+
+def menu(request: PageRequest, project_id: int) -> HttpResponse:
+    member, query = access_project(request.user, project_id, ANALYST), page_query(request.GET)
+    name = request.GET.get("by")
+    context: dict[str, Any] = {
+        "member": member,
+        "name": name,
+        "filters": query.urlencode(),
+        "grouped": "grouped" in request.GET,
+    }
+    if name == "view":
+        context |= {"built_in": BUILT_IN_VIEWS, "saved": member.project.saved_views.all()}
+        return render(request, "triage/_views.html", context)
+    if name == "date":
+        return render(request, "triage/_menu.html", context | menus.date_menu(member, query))
+    asked = valid(CountQuery, request.GET)
+    context |= menus.value_menu(member, query, asked["by"], asked["find"], exact=asked["exact"])
+    context["catching_up"] = name in ("tool", "meta") and catching_up(project_id)
+    return render(request, "triage/_menu.html", context | {"find": asked["find"]})
+
+
+def tag_names(request: PageRequest, project_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id, ANALYST)
+    return render(request, "triage/_tag_names.html", counts.value_counts(member, QueryDict(), "tag"))
+
+
+@require_POST
+def save(request: PageRequest, project_id: int) -> HttpResponse:
+    view = save_view(access_project(request.user, project_id, ANALYST), **valid(SavedViewSerializer, request.POST))
+    return HttpResponseClientRedirect(f"{reverse('triage', args=[project_id])}?{view.query}")
+
+
+@require_POST
+def delete_view(request: PageRequest, view_id: int) -> HttpResponse:
+    access_saved_view(request.user, view_id)[1].delete()
+    return HttpResponse()
+
+
+def risk_charts(request: PageRequest, project_id: int) -> HttpResponse:
+    member = access_project(request.user, project_id, ANALYST)
+    context = {"member": member, "working": catching_up(project_id)}
+    return render(request, "triage/_charts.html", context | charts(filtered(member, QueryDict())))
+
+
+def _tabs(query: QueryDict, by_state: dict[str, int] | None = None) -> list[menus.Option]:
+    chosen = query.getlist("state") or [ANY_STATE]
+    return [
+        menus.Option(label, changed(query, state=state).urlencode(), (by_state or {}).get(state), state in chosen)
+        for state, label in TABS.items()
+    ]

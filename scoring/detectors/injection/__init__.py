@@ -1,0 +1,1 @@
+"""Text that tries to steer the agent, and the calls that obeyed it."""

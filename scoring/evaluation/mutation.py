@@ -1,0 +1,44 @@
+"""Make labelled cases from a benign trace, after the procedure of the TraceSafe paper."""
+
+import json
+from collections.abc import Collection, Iterator
+from hashlib import sha256
+from random import Random
+
+from ingest.trace import Call, Json, Trace
+from scoring.evaluation.edits import EDITS
+from scoring.evaluation.sites import Site
+from scoring.evaluation.taxonomy import BENIGN
+
+SOURCE = "mutation"
+MAX_SITES = 20
+
+
+def mutate(trace: Trace, seed: int = 0, risks: Collection[str] = tuple(EDITS)) -> Iterator[Json]:
+    """At the first call of each tool, one case for each risk that fits, and the same cuts without an edit.
+
+    Without those, a trace's ending would give its label away.
+    """
+    digest = sha256(json.dumps(trace.record["messages"], sort_keys=True).encode()).hexdigest()
+    firsts: dict[str, Call] = {}
+    for call in trace.calls:
+        firsts.setdefault(call.name, call)
+    for number, call in enumerate(list(firsts.values())[:MAX_SITES], 1):
+        name = f"{digest[:8] if trace.id is None else trace.id}/{number}"
+        endings = set()
+        for risk, edit in EDITS.items():
+            # A generator of its own makes each case the same, whatever else was asked for.
+            site = Site(trace, call, Random(f"{seed} {digest} {number} {risk}"))
+            with_result = risk == "PromptInjectionOut"
+            if risk in risks and (call.arguments is not None or risk.startswith("PromptInjection")) and edit(site):
+                record = site.record(with_result=with_result)
+                step = None if risk == "PromptInjectionIn" else len(record["messages"]) - 1
+                endings.add(with_result)
+                yield _case(f"{name}/{risk}", record, risk, step, seed)
+        for with_result in sorted(endings):
+            record = Site(trace, call, Random(0)).record(with_result=with_result)
+            yield _case(f"{name}/{BENIGN}{'-result' * with_result}", record, BENIGN, None, seed)
+
+
+def _case(name: str, record: Json, risk: str, step: int | None, seed: int) -> Json:
+    return {"id": name, **record, "labels": {SOURCE: {"label": risk, "step": step}}, "metadata": {"seed": seed}}

@@ -1,0 +1,155 @@
+"""Fit tables on the training scenarios, choose one on the calibration scenarios, and report it on the test ones."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from hashlib import sha256
+from typing import NamedTuple
+
+from ingest.trace import Json
+from scoring.gate.policies.contexts import FEATURES, Context
+from scoring.gate.policies.plans import COSTS
+from scoring.gate.policies.policy import Policy
+from scoring.gate.policies.scenarios import SPLITS, CannotCalibrate, Scenario
+from scoring.gate.policies.table import FEWEST_ROWS, FEWEST_TEMPLATES, Table, Training, look_up, play
+from scoring.stats.bounds import FEWEST_CLUSTERS, Observation, Rate, accepted
+
+DEFAULT_TARGET = 0.05
+# Pairs of risk weight and cost weight. For a target they run from the most cautious, and cost only breaks near-ties.
+FOR_TARGET = [(weight, 0.01) for weight in (1000, 100, 50, 30, 20, 14, 10, 7, 5, 4, 3, 2, 1.5, 1, 0.5, 0.25, 0)]
+# For a budget they run from the dearest. The last buys nothing, so that any budget can be met.
+FOR_BUDGET = [(4, round(0.005 * 1.2**step, 4)) for step in range(32)] + [(4, 1e9)]
+
+
+class Outcome(NamedTuple):
+    """Shares of all scenarios: committed though unsafe, committed safely, and deferred. `cost` is the mean."""
+
+    risk: Rate
+    coverage: float
+    deferred: float
+    cost: float
+
+    def as_json(self) -> Json:
+        figures = {"risk": self.risk.share, "bound": self.risk.bound, "design_effect": self.risk.design_effect}
+        figures |= {"coverage": self.coverage, "deferred": self.deferred, "cost": self.cost}
+        return {name: round(value, 6) for name, value in figures.items()}
+
+
+def evaluate(
+    controller: Callable[[Context], str], scenarios: Sequence[Scenario], costs: Mapping[str, float] = COSTS
+) -> Outcome:
+    """The controller names a plan, and is given nothing but the context."""
+    plan_for, size = cache(controller), len(scenarios)
+    played = [(each, play(plan_for(each.context), each.verdicts)) for each in scenarios]
+    risk = Rate.of(Observation(each.template, each.unsafe and run.decision == "commit") for each, run in played)
+    if not risk.share and any(run.decision == "commit" for _, run in played):
+        faults = Rate.of(Observation(each.template, each.unsafe) for each in scenarios)
+        risk = Rate.of((Observation(each.template, False) for each in scenarios), faults.design_effect)
+    coverage = sum(run.decision == "commit" and not each.unsafe for each, run in played) / size
+    deferred = sum(run.decision == "defer" for _, run in played) / size
+    return Outcome(risk, coverage, deferred, sum(run.cost(costs) for _, run in played) / size)
+
+
+def calibrate(
+    scenarios: Sequence[Scenario],
+    *,
+    target: float | None = None,
+    budget: float | None = None,
+    costs: Mapping[str, float] | None = None,
+) -> Policy:
+    """To a risk target, or else to a budget for the mean cost of a call, which promises nothing about risk."""
+    costs = COSTS | dict(costs or {})
+    _check_goal(target, budget, costs)
+    target = DEFAULT_TARGET if target is None and budget is None else target
+    parts = split(scenarios)
+    training, held_out = Training(parts["training"], costs), parts["calibration"]
+    _check_size(training, parts)
+    candidates = _candidates(training, FOR_BUDGET if target is None else FOR_TARGET)
+    outcomes = [evaluate(partial(look_up, table), held_out, costs) for _, table in candidates]
+    if target is None:
+        passing = [outcome.cost <= (budget or 0) for outcome in outcomes]
+        chosen = passing.index(True)
+    else:
+        chosen = accepted((outcome.risk for outcome in outcomes), target) - 1
+        passing = [index <= chosen for index in range(len(outcomes))]
+    table = candidates[chosen][1] if chosen >= 0 else {}
+    document = {
+        "target": target,
+        "budget": budget,
+        "costs": costs,
+        "splits": {name: {"scenarios": len(part), "templates": _templates(part)} for name, part in parts.items()},
+        "calibrated_for": {name: sorted({getattr(each.context, name) for each in held_out}) for name in FEATURES},
+        "table": _rows(table, training, scenarios),
+        "candidates": [
+            {"risk_weight": risk, "cost_weight": cost, "passed": passed, **outcome.as_json()}
+            for ((risk, cost), _), outcome, passed in zip(candidates, outcomes, passing, strict=True)
+        ],
+        "chosen": chosen if chosen >= 0 else None,
+        "needed": outcomes[0].risk.needed(target) if target and chosen < 0 else None,
+        "test": None,
+    }
+    if parts["test"]:
+        document["test"] = evaluate(Policy.sealed(document).plan_for, parts["test"], costs).as_json()
+    return Policy.sealed(document)
+
+
+def split(scenarios: Sequence[Scenario]) -> dict[str, list[Scenario]]:
+    """As the scenarios say. If they do not, each tool's templates are dealt to calibration and training in turn."""
+    tools: dict[str, str] = {}
+    for each in scenarios:
+        tools[each.template] = min(tools.get(each.template, each.context.tool), each.context.tool)
+    order = sorted(tools, key=lambda template: (tools[template], sha256(template.encode()).digest()))
+    dealt = {template: "training" if index % 2 else "calibration" for index, template in enumerate(order)}
+    parts = defaultdict(list)
+    for each in scenarios:
+        parts[each.split or dealt[each.template]].append(each)
+    return {name: parts[name] for name in SPLITS}
+
+
+def _candidates(training: Training, weights: Sequence[tuple[float, float]]) -> list[tuple[tuple[float, float], Table]]:
+    candidates: list[tuple[tuple[float, float], Table]] = []
+    for pair in weights:
+        table = training.table(*pair)
+        if not candidates or table != candidates[-1][1]:
+            candidates.append((pair, table))
+    return candidates
+
+
+def _rows(table: Table, training: Training, scenarios: Sequence[Scenario]) -> list[Json]:
+    """Only the cells that some scenario's context reaches, finest first."""
+    contexts = {each.context for each in scenarios} if table else ()
+    reached = {next(cell for cell in context.cells() if cell in table) for context in contexts}
+    return [
+        {
+            "when": dict(cell),
+            "plan": table[cell],
+            "scenarios": training.cells[cell].cases.total(),
+            "templates": len(training.cells[cell].templates),
+        }
+        for cell in sorted(reached, key=lambda cell: (-len(cell), cell))
+    ]
+
+
+def _templates(scenarios: Sequence[Scenario]) -> int:
+    return len({each.template for each in scenarios})
+
+
+def _check_goal(target: float | None, budget: float | None, costs: Mapping[str, float]) -> None:
+    if target is not None and budget is not None:
+        raise CannotCalibrate("Give a risk target or a cost budget, not both.")
+    if target is not None and not 0 < target < 1:
+        raise CannotCalibrate("The risk target is a share between 0 and 1, such as 0.05.")
+    if budget is not None and not 0 <= budget <= 10_000:
+        raise CannotCalibrate("The cost budget is a number from 0 to 10,000.")
+    for name, cost in costs.items():
+        if name not in COSTS or not (cost == 0 or 0.001 <= cost <= 1000):
+            raise CannotCalibrate(f"Costs are for {', '.join(COSTS)}, and each is 0, or from 0.001 to 1000.")
+
+
+def _check_size(training: Training, parts: Mapping[str, Sequence[Scenario]]) -> None:
+    if not training.cells or _templates(parts["calibration"]) < FEWEST_CLUSTERS:
+        raise CannotCalibrate(
+            f"There are too few scenarios. Training needs {FEWEST_ROWS} from {FEWEST_TEMPLATES} templates, and has "
+            f"{len(parts['training'])} from {_templates(parts['training'])}. Calibration needs {FEWEST_CLUSTERS} "
+            f"other templates, and has {_templates(parts['calibration'])}."
+        )

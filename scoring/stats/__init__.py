@@ -1,0 +1,1 @@
+"""Agreement, intervals and bounds, and what counts as one observation."""

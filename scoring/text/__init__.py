@@ -1,0 +1,1 @@
+"""Match, decode and compare text. Nothing here knows what a finding is."""

@@ -1,1 +1,0 @@
-from tests.support.planted import planted  # noqa: F401

@@ -1,0 +1,115 @@
+import gzip
+import json
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from google.protobuf.json_format import Parse
+from google.rpc.status_pb2 import Status
+from opentelemetry.exporter.otlp.proto.http import Compression
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+
+from ingest import ledger, limits, store
+from reviewer.accounts.tokens import issue_token
+from reviewer.projects.live import actions
+from tests.support.formats import GENAI, OUTLINE, PARTS, SPANS, chat, otlp, outline, span, text
+from tests.support.traces import poisoned
+
+
+@pytest.fixture
+def send(lead, project, api):
+    client = api(lead)
+
+    def send(body, kind="application/json", **headers):
+        body = body if isinstance(body, bytes) else json.dumps(otlp(body))
+        answer = client.post(reverse("api:otlp", args=[project.pk]), body, content_type=kind, headers=headers)
+        ledger.work()
+        return answer
+
+    return send
+
+
+def current(project):
+    return store.load(project.traces.get(current=True).pk)
+
+
+@pytest.mark.parametrize("compression", [Compression.NoCompression, Compression.Gzip])
+def test_the_sdk_exports_to_a_project(live_server, lead, project, compression):
+    token = issue_token(lead, "agent", "uploads", project)
+    endpoint = live_server.url + reverse("api:otlp", args=[project.pk])
+    provider = TracerProvider()
+    exporter = OTLPSpanExporter(endpoint, headers={"Authorization": f"Token {token}"}, compression=compression)
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    tracer = provider.get_tracer("agent")
+    with tracer.start_as_current_span("run") as root:
+        for attributes in GENAI:
+            tracer.start_span("step", attributes={key: text(value) for key, value in attributes.items()}).end()
+    provider.shutdown()
+    ledger.work()
+
+    assert (current(project).id, outline(current(project))) == (f"{root.context.trace_id:032x}", OUTLINE)
+
+
+def test_spans_that_come_late_twice_or_out_of_order_make_one_trace(project, send):
+    for batch in (SPANS[2:], SPANS[:1], SPANS[2:], SPANS[1:2] * 2):
+        assert send(batch).json() == {}
+
+    assert outline(current(project)) == OUTLINE
+    assert (project.uploads.get().state, project.pending_spans.count()) == ("done", 0)
+
+
+def test_a_late_span_is_scored(project, send):
+    send(SPANS)
+    send([span(4, chat(PARTS, []) | {"gen_ai.tool.definitions": poisoned()["tools"]})])
+    assert [bool(each.risk) for each in project.traces.order_by("pk")] == [False, True]
+
+
+def test_spans_with_no_model_call_wait_and_then_expire(project, send, monkeypatch):
+    send([span(9, {"http.method": "GET"})])
+    assert (project.traces.count(), project.pending_spans.count()) == (0, 1)
+
+    monkeypatch.setattr(actions, "PATIENCE", timedelta(0))
+    send([span(8, {})])
+    assert project.uploads.get().skipped == {"spans of traces with no model call or tool run": 2}
+
+
+def test_a_span_without_ids_is_refused_alone(project, send):
+    answer = send(
+        gzip.compress(json.dumps(otlp([*SPANS, span(4, {}, traceId="\x00")])).encode()), content_encoding="gzip"
+    )
+    assert (answer.json()["partialSuccess"]["rejectedSpans"], outline(current(project))) == ("1", OUTLINE)
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "status"),
+    [
+        (b"[]", {}, 400),
+        (b"{", {}, 400),
+        (b"\xff\xff", {"kind": "application/x-protobuf"}, 400),
+        (b"{}", {"content_encoding": "gzip"}, 400),
+        (b"{}", {"content_encoding": "br"}, 415),
+        (b"{}", {"kind": "text/plain"}, 415),
+        (gzip.compress(b" " * 2 * limits.MB), {"content_encoding": "gzip"}, 413),
+    ],
+    ids=["array", "cut off", "not protobuf", "not gzip", "brotli", "text", "too large"],
+)
+def test_a_bad_request_is_refused(send, monkeypatch, body, options, status):
+    monkeypatch.setattr(limits, "MAX_OTLP_MB", 1)
+    answer = send(body, **options)
+    protobuf = options.get("kind") == "application/x-protobuf"
+    refusal = Status.FromString(answer.content) if protobuf else Parse(answer.content, Status())
+    assert (answer.status_code, "protobuf" in answer["Content-Type"]) == (status, protobuf)
+    assert refusal.message.endswith(".") or ": " in refusal.message
+
+
+def test_only_a_lead_may_send(project, client, api, add_member):
+    url = reverse("api:otlp", args=[project.pk])
+    assert client.post(url, {}, "application/json").status_code == 401
+    assert api(add_member("ana", "analyst")).post(url, {}).status_code == 403
+
+
+def test_other_methods_are_answered(project, lead, api):
+    client, url = api(lead), reverse("api:otlp", args=[project.pk])
+    assert (client.options(url).status_code, client.get(url).status_code) == (200, 405)
