@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from ingest import ledger
+from ingest.job_kinds import JobKind
 from ingest.models import Job, StoredTrace, Upload
 from ingest.text import Span
 from reviewer.detectors.actions import add_suppression, delete_rule, delete_suppression, save_rule, switch
@@ -117,7 +118,7 @@ def test_a_change_made_while_a_batch_is_scanned_reaches_that_batch(project, uplo
 
 def test_a_trace_that_keeps_killing_its_worker_on_rescoring_ends_up_errored(project, upload):
     pk = upload(project, [leaking()]).traces.get().pk
-    ledger.enqueue(jobs.RESCORE, project.pk, trace_ids=[pk])
+    ledger.enqueue(JobKind.RESCORE, project.pk, trace_ids=[pk])
     Job.objects.update(strikes=jobs.TRACE_STRIKES)
     assert (risks(project), project.traces.get().status) == (["DataLeak"], StoredTrace.Status.ERRORED)
 

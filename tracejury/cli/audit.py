@@ -78,7 +78,7 @@ def _write_html(report: Json, path: Path) -> None:
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tracejury.settings")
     django.setup()
-    from reviewer.audit.report import report_html
+    from reviewer.audit.display import report_html
 
     try:
         path.write_text(report_html(report), encoding="utf-8")
