@@ -13,8 +13,9 @@ TRACEJURY = [sys.executable, "-P", "-m", "tracejury"]
 
 def environment(home):
     """A default install in `home`. PYTHONPATH wins over whichever checkout the virtual environment points to."""
-    ours = ("TRACEJURY_", "DJANGO_", "CELERY_", "DATABASE_URL")
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    # With no bytecode kept, each process would compile the whole product again.
+    dropped = ("TRACEJURY_", "DJANGO_", "CELERY_", "DATABASE_URL", "PYTHONDONTWRITEBYTECODE")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     return inherited | {"TRACEJURY_HOME": str(home), "PYTHONPATH": str(ROOT)}
 
 
