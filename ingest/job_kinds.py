@@ -27,7 +27,7 @@ HANDLERS: dict[str, str] = {
     JobKind.SCORE: "scoring.jobs.score_batch",
     JobKind.RESCORE: "scoring.jobs.rescore_batch",
     JobKind.RESCORE_PROJECT: "scoring.jobs.rescore_project",
-    JobKind.INDEX: "reviewer.traces.indexing.index_batch",
+    JobKind.INDEX: "reviewer.traces.jobs.index_batch",
     JobKind.JUDGE: "reviewer.judge.jobs.judge_next",
     JobKind.AUDIT: "reviewer.audit.jobs.run",
     JobKind.CLEAN_UP: "reviewer.deletion.jobs.clean_up",

@@ -26,7 +26,9 @@ from scoring.stats.clearing import UNFLAGGED, Kind, Step, clearable
 from scoring.stats.intervals import wilson
 
 TAG = "spot-check"
-SPOT_SHARE, FEWEST_SPOTS, MOST_SPOTS = 0.05, 5, 200
+SPOT_SHARE = 0.05
+FEWEST_SPOTS = 5
+MOST_SPOTS = 200
 CAVEAT = (
     "The bound is approximate, holds only for the traces that were sampled from, and does not cover new kinds of fault."
 )
@@ -70,7 +72,8 @@ class Estimate:
         """When nothing passes: how many labels of the first kind it would take, or None if none would do."""
         if self.passed:
             return None
-        rate, fewest = self.steps[0].rate if self.steps else Rate(), Rate().needed(self.target)
+        rate = self.steps[0].rate if self.steps else Rate()
+        fewest = Rate().needed(self.target)
         # A handful of labels cannot show that more would be in vain.
         return rate.needed(self.target) or (fewest if fewest and rate.size < fewest else None)
 
@@ -84,7 +87,8 @@ class Estimate:
                 "The study was drawn from flagged traces only, and no kind of them has enough harmless labels. "
                 f"A sample of unflagged traces needs at least {self.labels_needed:,} labels."
             )
-        rate, kind = self.steps[0].rate, "unflagged" if self.steps[0].kind == UNFLAGGED else self.steps[0].kind.risk
+        rate = self.steps[0].rate
+        kind = "unflagged" if self.steps[0].kind == UNFLAGGED else self.steps[0].kind.risk
         if not self.labels_needed:
             return (
                 f"By the labels, {rate.share:.1%} of {kind} traces are faulty. More labels would not meet the target."
@@ -113,9 +117,11 @@ def estimate(lead: Member, study: Study, target: float, harmless: Collection[str
     """By default the harmless classes are those whose names say so."""
     if unknown := [name for name in harmless if name not in classes(study)]:
         raise Refused(storable(f"The study's codebook has no class “{unknown[0]}”."))
-    if not (harmless := list(harmless) or benign_labels(classes(study))):
+    harmless = list(harmless) or benign_labels(classes(study))
+    if not harmless:
         raise Refused("Choose the classes that need no review.")
-    labels, population = sample.labels(study, harmless), sample.population(lead, study)
+    labels = sample.labels(study, harmless)
+    population = sample.population(lead, study)
     untouched = ~Exists(ChangedTrace.objects.filter(trace=OuterRef("pk"), change__undone=False))
     faulty = {label.cluster for label in labels if label.faulty}
     waiting = population.filter(untouched, ~sample.found_by_a_person(), status=StoredTrace.Status.SCORED)
@@ -152,9 +158,12 @@ def draw_spot_checks(lead: Member, clearing: Clearing) -> None:
     """Reopen and tag a random few of the traces that are still cleared."""
     triage.take_turn(lead.project_id)
     cleared = _still_cleared(lead, clearing).exclude(tags__name=TAG)
-    if not (drawn := list(cleared.order_by("?").values_list("pk", flat=True)[: _spots(clearing.dismissal.count)])):
+    shuffled = cleared.order_by("?").values_list("pk", flat=True)
+    drawn = list(shuffled[: _spots(clearing.dismissal.count)])
+    if not drawn:
         raise Conflict("No cleared trace is left to check.")
-    actor, traces = triage.Actor(lead.project_id), StoredTrace.objects.filter(pk__in=drawn)
+    actor = triage.Actor(lead.project_id)
+    traces = StoredTrace.objects.filter(pk__in=drawn)
     triage.decide(actor, traces, State.OPEN, "A spot check: confirm it if it has a fault, and otherwise dismiss it.")
     clearing.spot_checks.add(triage.tag(actor, traces, TAG))
 
@@ -167,7 +176,8 @@ def withdraw(clearing: Clearing) -> None:
 def spot_checks(member: Member, clearing: Clearing) -> SpotChecks:
     checked = visible_traces(member).filter(triage_history__change__in=clearing.spot_checks.all())
     states = Counter(dict(checked.values_list("standing__state").annotate(Count("pk"))))
-    right, wrong = states[State.DISMISSED], states[State.CONFIRMED]
+    right = states[State.DISMISSED]
+    wrong = states[State.CONFIRMED]
     failing = wilson(wrong, right + wrong, 2 * CONFIDENCE - 1).low > clearing.target
     return SpotChecks(_still_cleared(member, clearing).count(), states.total() - right - wrong, right, wrong, failing)
 

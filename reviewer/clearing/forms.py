@@ -18,7 +18,8 @@ class ClearingForm(forms.Form):
 
     def __init__(self, data: Any, study: Study) -> None:
         """With nothing chosen, it holds the study's last choices."""
-        classes, last = actions.classes(study), study.clearings.first()
+        classes = actions.classes(study)
+        last = study.clearings.first()
         target, harmless = (last.target, last.harmless) if last else (DEFAULT_TARGET, benign_labels(classes))
         super().__init__(data if "percent" in data else {"percent": f"{100 * target:g}", "harmless": harmless})
         self.fields["harmless"].choices = [(name, name) for name in classes]  # type: ignore[attr-defined]

@@ -23,6 +23,7 @@ from reviewer.detectors.serializers import (
     ScorecardQuerySerializer,
     SuppressionSerializer,
 )
+from reviewer.web.errors import Invalid
 from reviewer.web.validation import valid
 from scoring.custom.patterns import SetupError
 from scoring.custom.rules import Rule
@@ -52,7 +53,8 @@ def detectors(request: Request, project_id: int) -> Response:
 def rules(request: Request, project_id: int) -> Response:
     """Add a rule, or replace the one of that name."""
     access_project(request.user, project_id, LEAD)
-    actions.save_rule(project_id, saved := _build(Rule, DetectorRuleSerializer, request), new=False)
+    saved = _build(Rule, DetectorRuleSerializer, request)
+    actions.save_rule(project_id, saved, new=False)
     return Response(DetectorRuleSerializer(saved).data, status=201)
 
 
@@ -77,7 +79,8 @@ def rule_preview(request: Request, project_id: int) -> Response:
 def suppressions(request: Request, project_id: int) -> Response:
     """Lower the findings that pass every given test to `info`."""
     access_project(request.user, project_id, LEAD)
-    actions.add_suppression(project_id, saved := _build(Suppression, SuppressionSerializer, request))
+    saved = _build(Suppression, SuppressionSerializer, request)
+    actions.add_suppression(project_id, saved)
     return Response(SuppressionSerializer(saved).data, status=201)
 
 
@@ -94,7 +97,7 @@ def _build(kind: type, serializer: type[serializers.Serializer], request: Reques
     try:
         return kind(**valid(serializer, request.data))
     except SetupError as error:
-        raise serializers.ValidationError({error.field: [error.message]}) from error
+        raise Invalid({error.field: [error.message]}) from error
 
 
 @extend_schema(parameters=[ScorecardQuerySerializer], responses=ScorecardComparisonSerializer)

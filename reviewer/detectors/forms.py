@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from scoring.custom.patterns import MAX_LENGTH, SetupError
 from scoring.custom.rules import KINDS, PLACES, Rule
@@ -50,6 +51,11 @@ class RuleForm(EntryForm):
     risk = forms.CharField(max_length=60, required=False, help_text="Such as DataLeak. Empty means the rule's name.")
     explanation = forms.CharField(max_length=500, required=False, help_text="What an analyst reads beside a finding.")
 
+    @classmethod
+    def draft(cls, data: QueryDict, name: str) -> "RuleForm":
+        """A rule can be previewed before it has a name."""
+        return cls(data.dict() | {"name": name or data.get("name") or "draft"})
+
 
 class SuppressionForm(EntryForm):
     build = Suppression
@@ -58,6 +64,11 @@ class SuppressionForm(EntryForm):
     tool = pattern_field("Only for the tool", "A pattern for its whole name.")
     pattern = pattern_field("Only when the quote matches", "RE2 syntax; start with (?i) to ignore case.")
     reason = forms.CharField(max_length=500, help_text="It is shown with each suppressed finding.")
+
+    @classmethod
+    def draft(cls, data: QueryDict) -> "SuppressionForm":
+        """A suppression can be previewed before it has a reason."""
+        return cls(data.dict() | {"reason": "draft"})
 
     def offer(self, scanner: Scanner) -> "SuppressionForm":
         risks = {risk for detector in scanner.available for risk in detector.risks} | {*RISKS}

@@ -50,7 +50,8 @@ def _newest(traces: QuerySet[StoredTrace]) -> dict[int, StoredTrace]:
 
 
 def _preview(rows: dict[int, StoredTrace], find: Callable[[int, Trace], list[Finding]]) -> Preview:
-    preview, deadline = Preview(), time.monotonic() + SECONDS
+    preview = Preview()
+    deadline = time.monotonic() + SECONDS
     for pk, trace in load_many(rows):
         preview.tried += 1
         if findings := find(pk, trace):

@@ -60,7 +60,8 @@ def compare(
     member: Member, subject: str = "", truth: str = "", level: str = "fine", benign: Collection[str] = ()
 ) -> Comparison:
     """Compare a subject (`all`, a detector's name, `judge:RUN`) with a truth (`labels:SOURCE`, `study:ID`)."""
-    subject, traces = subject or ALL, visible_traces(member).exclude(status=StoredTrace.Status.PENDING)
+    subject = subject or ALL
+    traces = visible_traces(member).exclude(status=StoredTrace.Status.PENDING)
     runs = {f"judge:{run.pk}": run for run in JudgeRun.objects.filter(project=member.project, study=None)}
     subjects = {ALL: "All detectors"} | {each.name: each.name for each in project_scanner(member.project_id).detectors}
     subjects |= {key: f"Judge, run {run.pk} ({run})" for key, run in runs.items()}
@@ -136,7 +137,8 @@ def _findings(traces: QuerySet[StoredTrace], detector: str) -> dict[int, Known]:
     findings = StoredFinding.objects.filter(trace__in=traces, severity__gt=Severity.info).exclude(detector__in=ADDED_BY)
     errors = DetectorError.objects.filter(trace__in=traces)
     if detector != ALL:
-        findings, errors = findings.filter(detector=detector), errors.filter(detector__in=(detector, ALL))
+        findings = findings.filter(detector=detector)
+        errors = errors.filter(detector__in=(detector, ALL))
     found = defaultdict(list)
     for row in findings:
         found[row.trace_id].append(row.as_finding())

@@ -27,6 +27,11 @@ class DetectorRuleSerializer(serializers.Serializer):
     explanation = optional_text(500)
 
 
+class PageSwitchSerializer(serializers.Serializer):
+    detector = serializers.CharField(trim_whitespace=False)
+    on = serializers.BooleanField(default=False)
+
+
 class SuppressionSerializer(serializers.Serializer):
     id = serializers.CharField(read_only=True)
     reason = serializers.CharField(max_length=500)

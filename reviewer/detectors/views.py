@@ -12,14 +12,17 @@ from reviewer.detectors.access import access_rule
 from reviewer.detectors.forms import EntryForm, RuleForm, SuppressionForm
 from reviewer.detectors.preview import Preview, preview_rule, preview_suppression
 from reviewer.detectors.scorecards import NEWEST, compare
+from reviewer.detectors.serializers import PageSwitchSerializer
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 from scoring.evaluation.taxonomy import LEVELS
 from scoring.jobs import project_scanner, rescoring
 
 
 def detectors(request: PageRequest, project_id: int) -> HttpResponse:
-    lead, scanner = access_project(request.user, project_id, LEAD), project_scanner(project_id)
+    lead = access_project(request.user, project_id, LEAD)
+    scanner = project_scanner(project_id)
     standings = actions.standings(lead, scanner)
     context = {
         "member": lead,
@@ -40,19 +43,22 @@ def download_setup(request: PageRequest, project_id: int) -> HttpResponse:
 @require_POST
 def switch(request: PageRequest, project_id: int) -> HttpResponse:
     access_project(request.user, project_id, LEAD)
-    actions.switch(project_id, request.POST.get("detector", ""), "on" in request.POST)
+    given = valid(PageSwitchSerializer, request.POST)
+    actions.switch(project_id, given["detector"], given["on"])
     return redirect("detectors", project_id)
 
 
 def rule(request: PageRequest, project_id: int, name: str = "") -> HttpResponse:
     """Write a rule, or change one."""
-    lead, old = (
-        access_rule(request.user, project_id, name) if name else (access_project(request.user, project_id, LEAD), None)
-    )
+    if name:
+        lead, old = access_rule(request.user, project_id, name)
+    else:
+        lead = access_project(request.user, project_id, LEAD)
+        old = None
     form = RuleForm(request.POST or None, initial=asdict(old) if old else None)
     form.fields["name"].disabled = bool(old)
     if request.htmx:
-        draft = RuleForm(request.POST.dict() | {"name": name or request.POST.get("name") or "draft"})
+        draft = RuleForm.draft(request.POST, name)
         return _preview(request, draft, preview_rule(lead, draft.entry) if draft.is_valid() else None)
     if form.is_valid():
         try:
@@ -70,9 +76,10 @@ def delete_rule(request: PageRequest, project_id: int, name: str) -> HttpRespons
 
 
 def new_suppression(request: PageRequest, project_id: int) -> HttpResponse:
-    lead, scanner = access_project(request.user, project_id, LEAD), project_scanner(project_id)
+    lead = access_project(request.user, project_id, LEAD)
+    scanner = project_scanner(project_id)
     if request.htmx:
-        draft = SuppressionForm(request.POST.dict() | {"reason": "draft"}).offer(scanner)
+        draft = SuppressionForm.draft(request.POST).offer(scanner)
         return _preview(request, draft, preview_suppression(lead, draft.entry) if draft.is_valid() else None)
     form = SuppressionForm(request.POST or None, initial=request.GET.dict()).offer(scanner)
     if form.is_valid():
@@ -93,7 +100,8 @@ def _preview(request: PageRequest, draft: EntryForm, preview: Preview | None) ->
 
 
 def scorecard(request: PageRequest, project_id: int) -> HttpResponse:
-    lead, query = access_project(request.user, project_id, LEAD), request.GET
+    lead = access_project(request.user, project_id, LEAD)
+    query = request.GET
     level = query["level"] if query.get("level") in LEVELS else "fine"
     comparison = compare(lead, query.get("subject", ""), query.get("truth", ""), str(level), query.getlist("benign"))
     context = {"member": lead, "comparison": comparison, "level": level, "levels": LEVELS, "newest": NEWEST}

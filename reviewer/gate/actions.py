@@ -1,14 +1,13 @@
-"""Decide a proposed call, and settle one that was deferred."""
+"""Decide a proposed call, settle one that was deferred, and change what the gate asks."""
 
-import json
 from datetime import timedelta
-from hashlib import sha256
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from ingest.hashing import spaced_digest
 from ingest.models import Project, StoredTrace
 from ingest.readers import Record
 from ingest.readers.native import BadRecord, validate
@@ -16,17 +15,18 @@ from ingest.store import NAME_LENGTH, pack
 from ingest.trace import Call, Trace
 from ingest.uploads import store_batch
 from reviewer.gate.access import visible_decisions
-from reviewer.gate.in_force import in_force
-from reviewer.gate.sql import insert
+from reviewer.gate.policies.actions import active_policy
 from reviewer.models import ApiToken, Member
-from reviewer.models.gate import Decision, Outcome
+from reviewer.models.gate import Decision, GateSetup, Outcome
 from reviewer.models.triage import State
 from reviewer.triage.actions import Actor, decide
 from reviewer.web.errors import Conflict, Refused
 from scoring.detectors.context.proposals import Behaviour, Proposal, proposed_calls
 from scoring.gate.rules import Requirement, narrowed, rule, strictest
+from scoring.jobs import project_scanner
 
 LOGGED_READINGS = 100
+MAX_TOOLS = 200
 # Triage's words are about the doubt that held a call up, so dismissing it lets the call go ahead.
 STATES = {Outcome.COMMIT: State.DISMISSED, Outcome.BLOCK: State.CONFIRMED}
 
@@ -49,7 +49,9 @@ def propose(member: Member, record: Any, key: str = "", token: ApiToken | None =
         raise Refused(f"This trace cannot be gated: {error}.") from error
     proposals = [Proposal.of(trace, call) for call in calls]
     new = _entry(member, whole_trace, calls, proposals)
-    scanner, setup, policy = in_force(member.project_id)
+    scanner = project_scanner(member.project_id)
+    setup = GateSetup.of(member.project_id)
+    policy = active_policy(member.project_id)
     found = scanner(trace)
     scans = [narrowed(trace, call, found, scanner) for call in calls]
     requirements = [Requirement(**setup.requirements.get(call.name, {})) for call in calls]
@@ -57,14 +59,15 @@ def propose(member: Member, record: Any, key: str = "", token: ApiToken | None =
     new.outcome, new.reason, new.further_check = strictest(rulings)
     new.findings = [finding.as_json() for scan in scans for finding in scan.findings]
     name = f"calibrated-{policy.version}" if policy else "default"
-    new.policy = f"{name}/{_sha256([scanner.fingerprint, *map(vars, requirements)])[:12]}"
+    settings_digest = spaced_digest([scanner.fingerprint, *map(vars, requirements)])
+    new.policy = f"{name}/{settings_digest[:12]}"
     if new.outcome == Outcome.DEFER:
         new.expires = new.created + timedelta(minutes=setup.wait_minutes)
     if key:
-        new.key = _sha256(key)
+        new.key = spaced_digest(key)
     elif all(each.commit and each.commit.idempotency_key for each in proposals):
         # A write keeps its key when the agent makes a further check and asks again, so that alone marks no retry.
-        new.key = _sha256([new.proposer_id, new.proposal_sha256, _risks(new)])
+        new.key = spaced_digest([new.proposer_id, new.proposal_sha256, _risks(new)])
     new.token = token
     return _logged(member, new, whole_trace)
 
@@ -80,12 +83,35 @@ def current(decision: Decision) -> Decision:
 @transaction.atomic
 def answer(member: Member, decision: Decision, outcome: str, note: str = "", version: int | None = None) -> Decision:
     """A person's answer, which also decides the trace in triage. `version` is triage's, as they last saw it."""
-    now, row = timezone.now(), Decision.objects.filter(pk=decision.pk)
+    now = timezone.now()
+    row = Decision.objects.filter(pk=decision.pk)
     if not row.filter(outcome=Outcome.DEFER, expires__gt=now).update(outcome=outcome, answered=now):
         raise Settled(row.get())
     actor = Actor(member.project_id, member.user, version, saw_each=True)
     row.update(answer=decide(actor, StoredTrace.objects.filter(gate_decision=decision), STATES[Outcome(outcome)], note))
     return row.get()
+
+
+@transaction.atomic
+def require(project_id: int, tool: str, full_guard: bool = False, lineages: int = 0) -> None:
+    setup, _ = GateSetup.objects.select_for_update().get_or_create(project_id=project_id)
+    setup.requirements.pop(tool, None)
+    if full_guard or lineages:
+        setup.requirements[tool] = {"full_guard": full_guard, "lineages": lineages}
+    if len(setup.requirements) > MAX_TOOLS:
+        raise Refused(f"The limit is {MAX_TOOLS} tools with a requirement.")
+    setup.save()
+
+
+def set_wait(project_id: int, wait_minutes: int) -> None:
+    """Calls that are already waiting keep their deadline."""
+    GateSetup.objects.update_or_create(project_id=project_id, defaults={"wait_minutes": wait_minutes})
+
+
+def described_setup(project_id: int) -> dict[str, object]:
+    setup = GateSetup.of(project_id)
+    requirements = [{"tool": tool, **fields} for tool, fields in sorted(setup.requirements.items())]
+    return {"wait_minutes": setup.wait_minutes, "requirements": requirements}
 
 
 def _entry(member: Member, trace: Trace, calls: list[Call], proposals: list[Proposal]) -> Decision:
@@ -99,7 +125,7 @@ def _entry(member: Member, trace: Trace, calls: list[Call], proposals: list[Prop
     return Decision(
         project_id=member.project_id,
         proposer_id=member.user_id,
-        proposal_sha256=_sha256(exact),
+        proposal_sha256=spaced_digest(exact),
         run="" if trace.id is None else str(trace.id)[:NAME_LENGTH],
         step=calls[0].step,
         tool=", ".join(call.name for call in calls)[:NAME_LENGTH],
@@ -122,7 +148,7 @@ def _logged(member: Member, new: Decision, trace: Trace) -> Decision:
         with transaction.atomic():
             if new.outcome != Outcome.COMMIT:
                 new.trace_id = _keep(member.project_id, trace)
-            insert(new)
+            new.save()
         return new
     except IntegrityError:
         first = Decision.objects.filter(project_id=member.project_id, key=new.key).exclude(key="").first()
@@ -149,7 +175,3 @@ def _keep(project_id: int, trace: Trace) -> int:
     today = project.uploads.filter(name=name, size=0, deleting=False).first()
     store_batch(today or project.uploads.create(name=name, started=True, all_read=True), [packed])
     return packed.row.pk
-
-
-def _sha256(value: Any) -> str:
-    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -3,16 +3,15 @@ from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.decorators import api_view, authentication_classes
+from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from ingest import limits
 from reviewer.access import ANALYST, LEAD, access_project
-from reviewer.gate import actions, requirements
+from reviewer.gate import actions
 from reviewer.gate.access import access_decision, refuse_agents
-from reviewer.gate.agents import AgentAuthentication, access_gate
 from reviewer.gate.log import log_page
 from reviewer.gate.serializers import (
     DecisionPageSerializer,
@@ -31,20 +30,16 @@ from reviewer.web.validation import valid
 KEY = OpenApiParameter(
     "Idempotency-Key", str, OpenApiParameter.HEADER, description="A retry with it gets the same decision."
 )
-# Left to itself, the schema would list `AgentAuthentication` as a second scheme.
-SAME_TOKEN: Any = [{"tokenAuth": []}]
 
 
-@extend_schema(
-    request={"application/json": OpenApiTypes.OBJECT}, parameters=[KEY], responses=DecisionSerializer, auth=SAME_TOKEN
-)
+@extend_schema(request={"application/json": OpenApiTypes.OBJECT}, parameters=[KEY], responses=DecisionSerializer)
 @api_view(["POST"])
-@authentication_classes([AgentAuthentication])
 def gate(request: Request, project_id: int) -> Response:
     """Decide the calls that a native trace ends on. Run them only if `decision` is `commit`; after `defer`, poll."""
-    member, token = access_gate(request.user, project_id), request.auth
+    member = access_project(request.user, project_id, ANALYST)
+    token: Any = request.auth
     key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
-    return Response(_shown(actions.propose(member, _record(request), key, token)))  # type: ignore[arg-type]
+    return Response(_shown(actions.propose(member, _record(request), key, token)))
 
 
 @extend_schema(responses=DecisionSerializer)
@@ -82,8 +77,8 @@ def setup(request: Request, project_id: int) -> Response:
     access_project(request.user, project_id, LEAD)
     if request.method == "PUT":
         refuse_agents(request.auth)
-        requirements.set_wait(project_id, **valid(GateWaitSerializer, request.data))
-    return Response(requirements.described(project_id))
+        actions.set_wait(project_id, **valid(GateWaitSerializer, request.data))
+    return Response(actions.described_setup(project_id))
 
 
 @extend_schema(request=GateRequirementSerializer, responses=GateSetupSerializer)
@@ -92,14 +87,15 @@ def require(request: Request, project_id: int) -> Response:
     """Set one tool's requirement."""
     access_project(request.user, project_id, LEAD)
     refuse_agents(request.auth)
-    requirements.require(project_id, **valid(GateRequirementSerializer, request.data))
-    return Response(requirements.described(project_id))
+    actions.require(project_id, **valid(GateRequirementSerializer, request.data))
+    return Response(actions.described_setup(project_id))
 
 
 def _record(request: Request) -> Any:
     longest = limits.MAX_TRACE_MB * limits.MB
     stream: Any = request.stream
-    if len(body := stream.read(longest + 1) if stream else b"") > longest:
+    body = stream.read(longest + 1) if stream else b""
+    if len(body) > longest:
         raise TooLarge(f"The trace is {limits.over('MAX_TRACE_MB')}.")
     try:
         return json.loads(body)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from reviewer.gate.access import visible_decisions
 from reviewer.models import Member
 from reviewer.models.gate import Decision, Outcome
-from reviewer.traces.query import MAX_ID
+from reviewer.traces.serializers import MAX_ID
 
 PAGE_SIZE = 30
 

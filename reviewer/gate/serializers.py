@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from reviewer.models.gate import Outcome
-from reviewer.traces.query import MAX_ID
+from reviewer.traces.serializers import MAX_ID
 from reviewer.triage.serializers import NOTE_LENGTH
 
 LONGEST_WAIT_MINUTES = 7 * 24 * 60
@@ -13,6 +13,12 @@ class GateRequirementSerializer(serializers.Serializer):
     tool = serializers.CharField(max_length=200)
     full_guard = serializers.BooleanField(default=False)
     lineages = serializers.IntegerField(min_value=0, max_value=10, default=0)
+
+
+class PageRequirementSerializer(GateRequirementSerializer):
+    """On the page, an empty requirement is a slip unless Remove was pressed."""
+
+    remove = serializers.BooleanField(default=False)
 
 
 class GateWaitSerializer(serializers.Serializer):

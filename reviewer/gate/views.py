@@ -9,10 +9,10 @@ from django_htmx.http import HttpResponseClientRedirect, retarget
 
 from reviewer.access import ANALYST, LEAD, access_project
 from reviewer.accounts.tokens import issue_token
-from reviewer.gate import actions, requirements
+from reviewer.gate import actions
 from reviewer.gate.access import access_decision, waiting_calls
 from reviewer.gate.log import log_page
-from reviewer.gate.serializers import DecisionQuery, GateRequirementSerializer, GateWaitSerializer
+from reviewer.gate.serializers import DecisionQuery, GateWaitSerializer, PageRequirementSerializer
 from reviewer.models import ApiToken, Member
 from reviewer.triage.actions import Overwriting
 from reviewer.triage.serializers import ActSerializer
@@ -28,7 +28,8 @@ WAITING_SHOWN = 5
 
 
 def gate(request: PageRequest, project_id: int) -> HttpResponse:
-    member, query = access_project(request.user, project_id, LEAD), valid(DecisionQuery, request.GET)
+    member = access_project(request.user, project_id, LEAD)
+    query = valid(DecisionQuery, request.GET)
     rows, before = log_page(member, **query)
     too_wide = ApiToken.objects.filter(scope=ApiToken.Scope.ALL, pk__in={row.token_id for row in rows})
     context = {
@@ -40,23 +41,25 @@ def gate(request: PageRequest, project_id: int) -> HttpResponse:
         "too_wide": too_wide.select_related("user"),
         "server": absolute_url(request, "/").rstrip("/"),
     }
-    return render(request, "gate/gate.html", context | requirements.described(project_id))
+    return render(request, "gate/gate.html", context | actions.described_setup(project_id))
 
 
 @require_POST
 def require(request: PageRequest, project_id: int) -> HttpResponse:
-    member, wanted = access_project(request.user, project_id, LEAD), valid(GateRequirementSerializer, request.POST)
-    if not (wanted["full_guard"] or wanted["lineages"] or "remove" in request.POST):
+    member = access_project(request.user, project_id, LEAD)
+    wanted = valid(PageRequirementSerializer, request.POST)
+    removing = wanted.pop("remove")
+    if not (wanted["full_guard"] or wanted["lineages"] or removing):
         raise Refused("Ask for a full guard, a number of lineages, or both.")
-    requirements.require(project_id, **wanted)
-    return render(request, "gate/_requirements.html", {"member": member} | requirements.described(project_id))
+    actions.require(project_id, **wanted)
+    return render(request, "gate/_requirements.html", {"member": member} | actions.described_setup(project_id))
 
 
 @require_POST
 def set_wait(request: PageRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, LEAD)
-    requirements.set_wait(project_id, **valid(GateWaitSerializer, request.POST))
-    context = {"member": member, "saved": True} | requirements.described(project_id)
+    actions.set_wait(project_id, **valid(GateWaitSerializer, request.POST))
+    context = {"member": member, "saved": True} | actions.described_setup(project_id)
     return render(request, "gate/_requirements.html", context)
 
 
@@ -80,7 +83,8 @@ def waiting_context(member: Member) -> dict[str, Any]:
 @require_POST
 def answer(request: PageRequest, decision_id: int) -> HttpResponse:
     """Triage's bar posts here while a call waits. What does not settle the call is plain triage."""
-    (member, call), act = access_decision(request.user, decision_id), valid(ActSerializer, request.POST)
+    member, call = access_decision(request.user, decision_id)
+    act = valid(ActSerializer, request.POST)
     if call.trace_id is None:
         raise actions.Settled(call)
     if act.get("state") not in OUTCOMES:
@@ -88,7 +92,7 @@ def answer(request: PageRequest, decision_id: int) -> HttpResponse:
     try:
         call = actions.answer(member, call, OUTCOMES[act["state"]], act["note"], act.get("version"))
     except Overwriting as conflict:
-        return ask_to_replace(request, conflict)
+        return ask_to_replace(request, act, conflict)
     except actions.Settled as conflict:
         dialog = render(request, "gate/_conflict.html", {"call": conflict.decision})
         dialog["HX-Reswap"] = "innerHTML settle:0ms"

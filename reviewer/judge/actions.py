@@ -91,7 +91,8 @@ def visible_verdicts(member: Member, run: JudgeRun) -> QuerySet[Verdict]:
 
 
 def _endpoint() -> JudgeEndpoint:
-    if not (endpoint := JudgeEndpoint.current()).url:
+    endpoint = JudgeEndpoint.current()
+    if not endpoint.url:
         raise Conflict("The judge is off. An admin can give it an endpoint under Detectors.")
     return endpoint
 

@@ -1,4 +1,5 @@
 from django import forms
+from django.http import QueryDict
 
 from reviewer.judge import actions
 from scoring.judge.verdicts import SETTINGS
@@ -20,6 +21,11 @@ class EndpointForm(forms.Form):
         min_value=MIN_WINDOW, max_value=MAX_WINDOW, help_text="Characters of a trace that one question may hold."
     )
     token_cap = forms.IntegerField(min_value=0, max_value=MAX_CAP, help_text="In all, across every project.")
+
+    @staticmethod
+    def was_sent(data: QueryDict) -> bool:
+        """It shares a page, and an address, with `RunForm`."""
+        return "token_cap" in data
 
 
 class RunForm(forms.Form):

@@ -25,7 +25,7 @@ from scoring.judge.verdicts import judge
 from scoring.models import StoredFinding
 
 State = Verdict.State
-# A client remembers which parameters its server rejects.
+# Shared between jobs, so that a parameter which the server rejects costs one failed request, not one a trace.
 _client = lru_cache(maxsize=1)(Client)
 
 
@@ -34,7 +34,8 @@ class StoredMeter(Meter):
 
     def __init__(self, endpoint: JudgeEndpoint, project_id: int, trace_id: int) -> None:
         super().__init__(_client(endpoint.url, endpoint.model))
-        self.project_id, self.trace_id = project_id, trace_id
+        self.project_id = project_id
+        self.trace_id = trace_id
 
     def recall(self, key: str) -> Json | None:
         cached = CachedAnswer.objects.filter(key=key, trace__project_id=self.project_id)
@@ -56,7 +57,8 @@ class StoredMeter(Meter):
 def judge_next(job: Job, run_id: int, lane: int, resumptions: int) -> None:
     pending = Verdict.objects.filter(run_id=run_id, run__stopped="", run__resumptions=resumptions, state=State.PENDING)
     in_lane = pending.alias(lane=F("pk") % actions.LANES).filter(lane=lane)
-    if not (verdict := in_lane.select_related("run").order_by("pk").first()):
+    verdict = in_lane.select_related("run").order_by("pk").first()
+    if not verdict:
         ledger.finish(job)
         return
     store = None
@@ -65,7 +67,8 @@ def judge_next(job: Job, run_id: int, lane: int, resumptions: int) -> None:
             raise JudgeError("Judging it kept crashing the worker.")
         store = _ask(verdict)
     except JudgeError as error:
-        verdict.state, verdict.note = State.ERRORED, str(error)
+        verdict.state = State.ERRORED
+        verdict.note = str(error)
     except Stopped as reason:
         actions.stop(verdict.run, str(reason))
     with ledger.holding(job):
@@ -78,7 +81,8 @@ def judge_next(job: Job, run_id: int, lane: int, resumptions: int) -> None:
 
 def _ask(verdict: Verdict) -> Callable[[], object] | None:
     """Fill in the verdict, and return what else is to be stored with it."""
-    run, endpoint = verdict.run, JudgeEndpoint.current()
+    run = verdict.run
+    endpoint = JudgeEndpoint.current()
     if not endpoint.url or endpoint.model != run.model:
         raise Stopped("The judge was switched off, or given another model.")
     meter = StoredMeter(endpoint, run.project_id, verdict.trace_id)
@@ -86,12 +90,14 @@ def _ask(verdict: Verdict) -> Callable[[], object] | None:
         item = Item.objects.get(study=run.study, trace_id=verdict.trace_id)
         blinded = blinded_trace(Assignment(study=run.study, item=item))
         rating = rate(blinded, run.study.codebook.parsed, meter, endpoint.window)
-        verdict.state, steps = State.ANSWERED, sorted(rating.steps)
+        verdict.state = State.ANSWERED
+        steps = sorted(rating.steps)
         return partial(
             add_outside_label, item, run.model, rating.answers, "model", note=rating.reason, cited_steps=steps
         )
     finding = judge(load(verdict.trace_id), run.setting, meter, endpoint.window)
-    verdict.state, verdict.note = State.ANSWERED, finding.explanation if finding else ""
+    verdict.state = State.ANSWERED
+    verdict.note = finding.explanation if finding else ""
     verdict.label, verdict.step = said(finding)
     return partial(_replace_finding, verdict.trace_id, finding) if run.add_findings else None
 

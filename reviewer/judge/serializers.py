@@ -42,3 +42,9 @@ class JudgeVerdictSerializer(serializers.ModelSerializer):
 
     def get_failed(self, verdict: Verdict) -> bool:
         return verdict.state == Verdict.State.ERRORED
+
+
+class RunButtonSerializer(serializers.Serializer):
+    """The Stop button sends its name alone. Resume and Retry send nothing."""
+
+    stop = serializers.CharField(required=False, allow_blank=True)

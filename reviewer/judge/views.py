@@ -8,9 +8,11 @@ from reviewer.access import LEAD, access_project, access_study
 from reviewer.judge import actions
 from reviewer.judge.access import access_endpoint, access_run
 from reviewer.judge.forms import EndpointForm, RunForm
+from reviewer.judge.serializers import RunButtonSerializer
 from reviewer.models.judge import JudgeEndpoint, Verdict
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 from scoring.evaluation.taxonomy import BENIGN
 from scoring.judge.client import KEY_VARIABLE
 
@@ -18,8 +20,9 @@ SHOWN_RUNS = 50
 
 
 def judge(request: PageRequest, project_id: int) -> HttpResponse:
-    lead, endpoint = access_project(request.user, project_id, LEAD), JudgeEndpoint.current()
-    configuring = "token_cap" in request.POST
+    lead = access_project(request.user, project_id, LEAD)
+    endpoint = JudgeEndpoint.current()
+    configuring = EndpointForm.was_sent(request.POST)
     setup = EndpointForm(request.POST if configuring else None, initial=model_to_dict(endpoint))
     start = RunForm(None if configuring else request.POST or None)
     try:
@@ -37,7 +40,10 @@ def judge(request: PageRequest, project_id: int) -> HttpResponse:
 def judge_run(request: PageRequest, run_id: int) -> HttpResponse:
     lead, run = access_run(request.user, run_id)
     if request.method == "POST":
-        (actions.stop if "stop" in request.POST else actions.resume)(run)
+        if "stop" in valid(RunButtonSerializer, request.POST):
+            actions.stop(run)
+        else:
+            actions.resume(run)
         return redirect("judge_run", run_id)
     notable = actions.visible_verdicts(lead, run).exclude(state=Verdict.State.ANSWERED, label__in=("", BENIGN))
     page = Paginator(notable.select_related("trace"), 100).get_page(request.GET.get("page"))

@@ -36,7 +36,8 @@ def align_setup(left: Cards, right: Cards) -> list[Row]:
     """The parts of two setups that differ, matched by title."""
     lefts, rights = ({(card.kind, card.title): card for card in side} for side in (left, right))
     pairs = ((lefts.get(name), rights.get(name)) for name in lefts | rights)
-    return [Row(*pair, difference) for pair in pairs if (difference := _difference(*pair))]
+    rows = (Row(*pair, _difference(*pair)) for pair in pairs)
+    return [row for row in rows if row.difference]
 
 
 def first_difference(rows: list[Row]) -> int | None:
@@ -50,7 +51,8 @@ def changes(card: Card, other: Card) -> Iterator[Span]:
     for ours, theirs in zip(card.sections, other.sections, strict=True):
         values = {text.path: text.value for text in theirs}
         for text in ours:
-            if text.value != (value := values.get(text.path, "")):
+            value = values.get(text.path, "")
+            if text.value != value:
                 yield from (text.span(*each) for each in _unshared(text.value, value))
 
 
@@ -81,14 +83,16 @@ def _pairs(
     for next_i, next_j in _matches([keys[0](card) for card in left], [keys[0](card) for card in right]):
         yield from _pairs(left[i:next_i], right[j:next_j], keys[1:])
         yield left[next_i], right[next_j]
-        i, j = next_i + 1, next_j + 1
+        i = next_i + 1
+        j = next_j + 1
     yield from _pairs(left[i:], right[j:], keys[1:])
 
 
 def _matches(left: list[Hashable], right: list[Hashable]) -> list[tuple[int, int]]:
     """Indexes of equal keys, in order. None matches nothing."""
     lefts, rights = ([index for index, key in enumerate(side) if key is not None] for side in (left, right))
-    a, b = [left[index] for index in lefts], [right[index] for index in rights]
+    a = [left[index] for index in lefts]
+    b = [right[index] for index in rights]
     # Two runs that start alike must line up from the start, even where a later stretch is a longer match.
     same = _shared(a, b)
     blocks = [(0, 0, same)]

@@ -108,7 +108,8 @@ class Card:
         if self.message and self.result:
             with suppress(KeyError, TypeError, ValueError):
                 sent, answered = (datetime.fromisoformat(each.raw["timestamp"]) for each in (self.message, self.result))
-                if (seconds := (answered - sent).total_seconds()) > 0:
+                seconds = (answered - sent).total_seconds()
+                if seconds > 0:
                     return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:,.1f} s"
         return ""
 

@@ -20,9 +20,11 @@ PLAIN = "text/plain; charset=utf-8"
 
 
 def fragment(request: HttpRequest, notes: Notes) -> HttpResponse:
-    query, outline = request.GET, notes.outline
+    query = request.GET
+    outline = notes.outline
     card = asked_for(query, outline)
-    start, stop = number(query, "start"), min(number(query, "stop", len(outline.steps)), len(outline.steps))
+    start = number(query, "start")
+    stop = min(number(query, "stop", len(outline.steps)), len(outline.steps))
     match query["timeline"]:
         case "json":
             return HttpResponse(readable_json(outline.trace.record), "application/json")
@@ -46,7 +48,9 @@ def _steps(window: Window) -> HttpResponse:
 
 def _of_card(part: str, query: QueryDict, shown: Shown) -> HttpResponse:
     card = shown.card
-    field, start, stop = number(query, "field", -1), number(query, "start"), number(query, "stop")
+    field = number(query, "field", -1)
+    start = number(query, "start")
+    stop = number(query, "stop")
     has_field = 0 <= field < len(card.texts)
     if part == "card":
         if has_field and start <= stop <= len(card.texts[field].value):

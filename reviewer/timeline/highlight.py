@@ -46,7 +46,8 @@ def unfolded(text: str, marks: Sequence[Mark], start: int, end: int) -> str:
 
 def excerpt(text: str, mark: Mark, length: int = 200) -> str:
     """A mark with a few words on either side."""
-    start, end = max(mark.start - 30, 0), min(mark.end + 30, mark.start + length, len(text))
+    start = max(mark.start - 30, 0)
+    end = min(mark.end + 30, mark.start + length, len(text))
     if start:
         start = text.find(" ", start, mark.start) + 1 or start
     if end < len(text):
@@ -80,7 +81,8 @@ def fold_button(part: str, start: int, end: int, label: str) -> str:
 
 def _in_context(text: str, start: int, end: int) -> Range:
     """A range widened by a line or so, to line ends where there are any."""
-    before, after = max(start - CONTEXT, 0), min(end + CONTEXT, len(text))
+    before = max(start - CONTEXT, 0)
+    after = min(end + CONTEXT, len(text))
     line_end = text.rfind("\n", end, after)
     opening = text.find("\n", before, max(start - 1, 0)) + 1 or text.find(" ", before, start) + 1 or before
     return opening, after if line_end < 0 else line_end
@@ -105,7 +107,8 @@ def _whole(text: str, start: int, end: int) -> Range:
         reach = CHUNK if UNSEEN.match(text, at) else CONTEXT
         for run in hidden_runs(text, max(at - reach, 0), at + reach):
             if run.start < at < run.end:
-                start, end = min(start, run.start), max(end, run.end)
+                start = min(start, run.start)
+                end = max(end, run.end)
     return start, end
 
 
@@ -127,7 +130,8 @@ def _runs(text: str, marks: Sequence[Mark], start: int, end: int) -> str:
 def marked(markup: str, marks: Sequence[Mark]) -> str:
     if not marks:
         return markup
-    tones, names = {mark.tone for mark in marks}, " ".join(mark.name for mark in marks)
+    tones = {mark.tone for mark in marks}
+    names = " ".join(mark.name for mark in marks)
     worst = [tone for tone in TONES if tone in tones][-1:]
     return f'<mark class="{" ".join(worst + [HIT] * (HIT in tones))}" data-notes="{names}">{markup}</mark>'
 

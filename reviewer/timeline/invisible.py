@@ -48,7 +48,8 @@ class Hidden(NamedTuple):
 
 def hidden_runs(text: str, start: int = 0, end: int | None = None) -> Iterator[Hidden]:
     for match in RUN.finditer(text, start, len(text) if end is None else end):
-        run, (left, right) = match[0], match.span()
+        run = match[0]
+        left, right = match.span()
         if run[0] == "\x1b":
             reading = UNSEEN.sub(lambda unseen: _spell(unseen[0]) or _name(unseen[0]), run)
             yield Hidden(left, right, reading.replace("\x1b", "ESC"), "terminal")

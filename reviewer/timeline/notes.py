@@ -34,7 +34,9 @@ class Note:
 
     @property
     def title(self) -> str:
-        return self.risk.title if self.risk else self.finding.risk if self.finding else ""
+        if self.risk:
+            return self.risk.title
+        return self.finding.risk if self.finding else ""
 
     @property
     def flow(self) -> list["Place"]:
@@ -61,7 +63,8 @@ class Place(NamedTuple):
     @property
     def excerpt(self) -> str:
         """The evidence with a little around it, from the field that holds most of it."""
-        found = [(text, at) for text in self.card.texts if (at := text.locate(self.span))]
+        located = ((text, text.locate(self.span)) for text in self.card.texts)
+        found = [(text, at) for text, at in located if at]
         if not found:
             quote = self.note.finding.quote if self.note.finding and not self.is_source else ""
             return excerpt(quote, Mark(0, len(quote), self.note.tone))

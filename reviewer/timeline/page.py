@@ -37,7 +37,8 @@ def render_with_notes(request: HttpRequest, template: str, context: dict[str, An
 
 class Timeline:
     def __init__(self, request: HttpRequest, notes: Notes) -> None:
-        self.notes, self.outline = notes, notes.outline
+        self.notes = notes
+        self.outline = notes.outline
         self.asked = asked_for(request.GET, self.outline)
 
     @cached_property

@@ -14,7 +14,8 @@ from scoring.jobs import add_findings, remove_findings
 
 def carry_notes(project_id: int, trace_ids: list[int]) -> None:
     revised = StoredTrace.objects.filter(pk__in=trace_ids, current=True, replaces__isnull=False)
-    if not (latest := dict(revised.values_list("run", "pk"))):
+    latest = dict(revised.values_list("run", "pk"))
+    if not latest:
         return
     earlier = StoredTrace.objects.filter(project_id=project_id, run__in=latest, current=False).exclude(run="")
     record = cache(lambda pk: load(pk).record)
@@ -23,7 +24,8 @@ def carry_notes(project_id: int, trace_ids: list[int]) -> None:
         if spans := _followed(comment.spans, record(comment.trace_id), record(pk)):
             Comment.objects.filter(pk=comment.pk).update(trace_id=pk, evidence=spans)
     for added in Authorship.objects.filter(finding__trace__in=earlier).select_related("finding__trace"):
-        old, pk = added.finding, latest[added.finding.trace.run]
+        old = added.finding
+        pk = latest[added.finding.trace.run]
         finding = old.as_finding()
         if spans := _followed(list(finding.evidence), record(old.trace_id), record(pk)):
             [row] = add_findings(pk, [replace(finding, evidence=spans)])
@@ -33,7 +35,8 @@ def carry_notes(project_id: int, trace_ids: list[int]) -> None:
 
 def _followed(spans: list[Span], old: Json, new: Json) -> tuple[Span, ...]:
     """The same spans in the new revision, or none if any of their text has gone."""
-    found = tuple(moved for span in spans if (moved := _follow(span, old, new)))
+    moved = (_follow(span, old, new) for span in spans)
+    found = tuple(span for span in moved if span)
     return found if len(found) == len(spans) else ()
 
 

@@ -13,17 +13,32 @@ class SpanSerializer(serializers.Serializer):
     end = serializers.IntegerField(min_value=1)
 
 
-class NewFindingSerializer(serializers.Serializer):
+class SelectionSerializer(serializers.Serializer):
+    """Text that was selected in the page: a card's key, one of its fields, and a range of that field."""
+
+    card = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
+    field = serializers.IntegerField(default=0)
+    start = serializers.IntegerField(default=0)
+    stop = serializers.IntegerField(default=0)
+
+
+class FindingTextSerializer(serializers.Serializer):
     risk = serializers.RegexField(r"^[A-Za-z][\w.-]*$", max_length=100, help_text="From the catalogue, or your own.")
     severity = serializers.ChoiceField([severity.name for severity in Severity])
     explanation = serializers.CharField(max_length=LONGEST_NOTE)
+
+
+class NewFindingSerializer(FindingTextSerializer):
     evidence = serializers.ListField(
         child=SpanSerializer(), min_length=1, max_length=10, help_text="Where the fault shows, then any sources."
     )
 
 
-class NewCommentSerializer(serializers.Serializer):
+class CommentTextSerializer(serializers.Serializer):
     text = serializers.CharField(max_length=LONGEST_NOTE)
+
+
+class NewCommentSerializer(CommentTextSerializer):
     evidence = serializers.ListField(child=SpanSerializer(), min_length=1, max_length=1)
 
 

@@ -18,7 +18,9 @@ class Shown:
     """Its markup is built here and not by the template, which would take several times as long over each field."""
 
     def __init__(self, card: Card, notes: Notes, hit: tuple[int, Mark] | None = None) -> None:
-        self.card, self.notes, self.hit = card, notes, hit
+        self.card = card
+        self.notes = notes
+        self.hit = hit
         self.places = notes.on.get(card.key, [])
 
     @property
@@ -51,8 +53,12 @@ class Shown:
     def body(self) -> str:
         name, body, _ = map(len, self.card.sections)
         # The setup must not push the steps off the screen, so what starts open starts short.
-        brief = self.places and self.card.kind == "definition"
-        return self.rows(name, name + body, 1 if brief else 3 if self.card.kind == "task" else FIRST_ROWS)
+        first_rows = FIRST_ROWS
+        if self.places and self.card.kind == "definition":
+            first_rows = 1
+        elif self.card.kind == "task":
+            first_rows = 3
+        return self.rows(name, name + body, first_rows)
 
     def result(self) -> str:
         return self.rows(len(self.card.texts) - len(self.card.sections[2]), len(self.card.texts))
@@ -88,7 +94,8 @@ class Shown:
     @cached_property
     def _marks(self) -> dict[int, list[Mark]]:
         """By field. A mark that ends at 0 is on the field's label."""
-        marks, cited = defaultdict(list), defaultdict(list)
+        marks = defaultdict(list)
+        cited = defaultdict(list)
         if self.hit:
             marks[self.hit[0]].append(self.hit[1])
         for place in self.places:

@@ -29,7 +29,8 @@ class Verdict:
     severities = [severity.name for severity in Severity]
 
     def __init__(self, member: Member, stored: StoredTrace) -> None:
-        self.member, self.stored = member, stored
+        self.member = member
+        self.stored = stored
         rows = list(stored.findings.select_related("authorship__author").order_by("-main", "pk"))
         findings = [row.as_finding() for row in rows]
         self.notes = Notes(outline_of(stored), findings, stored.comments.select_related("author"))
@@ -46,7 +47,8 @@ class Verdict:
 
     def skipped(self) -> dict[str, list[str]]:
         """The detectors that could not apply, under each reason."""
-        detectors, reasons = project_scanner(self.stored.project_id).detectors, defaultdict(list)
+        detectors = project_scanner(self.stored.project_id).detectors
+        reasons = defaultdict(list)
         for name, reason in skipped_detectors(self.notes.outline.trace.behaviour(), detectors).items():
             reasons[reason].append(name)
         return dict(reasons)

@@ -50,7 +50,8 @@ def opening(notes: Notes) -> list[Window]:
     if not cited:
         return [around(notes, None)]
     earliest = min(cited, key=lambda card: positions[card.key])
-    first, worst = around(notes, earliest), around(notes, cited[0])
+    first = around(notes, earliest)
+    worst = around(notes, cited[0])
     if worst.start < first.stop:
         return [replace(first, stop=max(first.stop, positions[cited[0].key] + LEAD_IN + 1))]
     first = replace(first, stop=positions[earliest.key] + LEAD_IN + 1, ceiling=worst.start)

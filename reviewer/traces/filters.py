@@ -14,7 +14,8 @@ from reviewer.access import visible_traces
 from reviewer.models import Member
 from reviewer.models.triage import Facet, Standing, State, Tag
 from reviewer.traces import search
-from reviewer.traces.query import ANY_STATE, ME, NOBODY, read
+from reviewer.traces.query import read
+from reviewer.traces.serializers import ANY_STATE, ME, NOBODY
 from reviewer.traces.terms import terms
 from reviewer.traces.visits import newest_seen
 from scoring.findings import Severity
@@ -26,7 +27,8 @@ FEW = 1500
 
 def filtered(member: Member, query: QueryDict) -> QuerySet[StoredTrace]:
     """Worst first. An empty query selects every current trace that the member may see; a bad one is `Refused`."""
-    given, traces = read(query), visible_traces(member)
+    given = read(query)
+    traces = visible_traces(member)
     typed = terms(given.get("q", ""))
     if "q" in given and not typed:
         return traces.none()

@@ -24,13 +24,15 @@ def cursor_at(trace: StoredTrace, *, back: bool = False) -> str:
 
 def page_of(traces: QuerySet[StoredTrace], cursor: str | None, size: int) -> Page:
     if not cursor:
-        rows, back = list(traces[: size + 1]), False
+        rows = list(traces[: size + 1])
+        back = False
     elif position := CURSOR.fullmatch(cursor):
         back = bool(position[1])
         rows = _beyond(traces, int(position[2]), int(position[3]), size + 1, back)
     else:
         raise Refused("This cursor is not one that a page gave.")
-    more, rows = len(rows) > size, rows[:size]
+    more = len(rows) > size
+    rows = rows[:size]
     if not rows:
         return Page([], None, None)
     if back:

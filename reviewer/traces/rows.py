@@ -65,14 +65,16 @@ def rows_of(traces: list[StoredTrace]) -> list[Row]:
     rows = {trace.pk: Row(trace) for trace in traces}
     findings = StoredFinding.objects.filter(trace_id__in=[trace.pk for trace in traces if trace.risk]).order_by()
     for pk, quote, explanation in findings.filter(main=True).values_list("trace_id", "quote", "explanation"):
-        rows[pk].quote, rows[pk].explanation = quote, explanation
+        rows[pk].quote = quote
+        rows[pk].explanation = explanation
     risks = defaultdict(set)
     for pk, risk in findings.filter(main=False, severity__gt=Severity.info).values_list("trace_id", "risk").distinct():
         risks[pk].add(risk)
     for pk, names in risks.items():
         rows[pk].other_risks = sorted(map(risk_title, names - {rows[pk].trace.risk}))
     for pk, state, assignee in Standing.objects.filter(pk__in=rows).values_list("pk", "state", "assignee__username"):
-        rows[pk].state, rows[pk].assignee = state, assignee
+        rows[pk].state = state
+        rows[pk].assignee = assignee
     for pk, name in Tag.objects.filter(trace_id__in=rows).order_by("name").values_list("trace_id", "name"):
         rows[pk].tags.append(name)
     return list(rows.values())
@@ -89,5 +91,6 @@ def group_rows(found: list[dict[str, Any]]) -> list[Row]:
     examples = StoredTrace.objects.in_bulk([group["example"] for group in found])
     rows = rows_of([examples[group["example"]] for group in found])
     for row, group in zip(rows, found, strict=True):
-        row.count, row.trace.severity = group["count"], group["worst"]
+        row.count = group["count"]
+        row.trace.severity = group["worst"]
     return rows

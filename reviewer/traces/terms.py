@@ -82,7 +82,13 @@ def _values(root: Any) -> Iterator[str]:
             stack.extend(reversed(value.values()))
         elif isinstance(value, list):
             stack.extend(reversed(value))
-        elif isinstance(value, str) and value.startswith(("{", "[")) and (held := parse_json(value)):
-            stack.append([part for pair in held.items() for part in pair] if isinstance(held, dict) else held)
+        elif isinstance(value, str) and value.startswith(("{", "[")):
+            held = parse_json(value)
+            if not held:
+                yield value
+            elif isinstance(held, dict):
+                stack.append([part for pair in held.items() for part in pair])
+            else:
+                stack.append(held)
         elif value is not None:
             yield str(value)

@@ -24,7 +24,9 @@ def newest_trace() -> int:
 
 def note_visit(member: Member) -> bool:
     """Returns whether there has been an earlier visit."""
-    visit, now, newest = Visit.objects.filter(member=member).first(), timezone.now(), newest_trace()
+    visit = Visit.objects.filter(member=member).first()
+    now = timezone.now()
+    newest = newest_trace()
     seen = _newest_seen(visit)
     if not visit or now - visit.at > PRECISION or visit.newest != newest:
         Visit.objects.update_or_create(member=member, defaults={"at": now, "newest": newest, "newest_before": seen})

@@ -1,4 +1,4 @@
-"""Decide, assign, tag and undo. Each takes a fixed number of queries, for one trace or a whole project."""
+"""Decide, assign, tag, undo and save a view. Each takes a fixed number of queries, however many traces it reaches."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +8,14 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
 from django.db.models import Exists, F, Max, Model, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
+from django.http import QueryDict
 
 from ingest.models import StoredTrace
 from reviewer.access import ANALYST
 from reviewer.models import Member
-from reviewer.models.triage import Change, ChangedTrace, Standing, State, Tag, WeighedFinding
+from reviewer.models.triage import Change, ChangedTrace, SavedView, Standing, State, Tag, WeighedFinding
 from reviewer.traces.filters import flagging_findings
+from reviewer.traces.query import page_query, read
 from reviewer.web.errors import Conflict, Refused
 
 Kind = Change.Kind
@@ -38,7 +40,8 @@ class Overwriting(Conflict):
     """The act would replace what somebody else did without its author having seen that."""
 
     def __init__(self, theirs: Change, count: int) -> None:
-        self.theirs, self.count = theirs, count
+        self.theirs = theirs
+        self.count = count
         what = "this trace" if count == 1 else f"{count:,} of these traces"
         note = f" with the note “{theirs.note}”" if theirs.note else ""
         super().__init__(f"Somebody got to {what} first: {theirs.who} {theirs.summary}{note}. Nothing was changed.")
@@ -111,6 +114,19 @@ def undo(change: Change) -> None:
 def assignable(project_id: int) -> QuerySet[User]:
     triaging = User.objects.filter(memberships__project_id=project_id, memberships__role__in=ANALYST, is_active=True)
     return triaging.order_by("username")
+
+
+def save_view(member: Member, name: str, query: str) -> SavedView:
+    """Saving under one's own view's name replaces it."""
+    filters = page_query(QueryDict(query))
+    read(filters)
+    values = {"author": member.user, "query": filters.urlencode()}
+    view, _ = SavedView.objects.get_or_create(project=member.project, name=name, defaults=values)
+    if view.author_id != member.user_id:
+        raise Conflict(f"Somebody else has a view named “{name}”. Choose another name.")
+    view.query = filters.urlencode()
+    view.save()
+    return view
 
 
 def take_turn(project_id: int) -> None:

@@ -6,13 +6,12 @@ from rest_framework.response import Response
 from reviewer.access import ANALYST, access_project, access_trace
 from reviewer.traces import counts, rows
 from reviewer.traces.filters import filtered
-from reviewer.traces.indexing import catching_up
+from reviewer.traces.jobs import catching_up
 from reviewer.traces.paging import page_of
-from reviewer.traces.query import CountQuery, TraceQuery
+from reviewer.traces.serializers import CountQuery, TraceQuery
 from reviewer.triage import actions
 from reviewer.triage.access import access_change, access_saved_view, history
-from reviewer.triage.actions import current, perform
-from reviewer.triage.saved import save_view
+from reviewer.triage.actions import current, perform, save_view
 from reviewer.triage.serializers import (
     ActSerializer,
     BulkActSerializer,
@@ -78,7 +77,8 @@ def standing(request: Request, trace_id: int) -> Response:
 def act(request: Request, project_id: int) -> Response:
     """Decide, assign or tag the listed traces, or all that the query string selects."""
     member = access_project(request.user, project_id, ANALYST)
-    given, selected = valid(BulkActSerializer, request.data), filtered(member, request.GET)
+    given = valid(BulkActSerializer, request.data)
+    selected = filtered(member, request.GET)
     chosen = selected.filter(pk__in=given["traces"]) if given.get("traces") else selected
     return Response(ChangeSerializer(perform(member, chosen, given)).data, 201)
 

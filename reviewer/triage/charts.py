@@ -16,7 +16,8 @@ from scoring.findings import Severity
 from scoring.risks import risk_title
 
 FEWEST_BARS, MOST_BARS = 14, 30
-HOUR, DAY = timedelta(hours=1), timedelta(days=1)
+HOUR = timedelta(hours=1)
+DAY = timedelta(days=1)
 
 
 @dataclass

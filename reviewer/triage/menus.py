@@ -11,7 +11,8 @@ from reviewer.access import visible_uploads
 from reviewer.models import Member
 from reviewer.traces.counts import FINDABLE, bounded, value_counts
 from reviewer.traces.filters import filtered
-from reviewer.traces.query import ME, NOBODY, changed, read, toggled
+from reviewer.traces.query import changed, read, toggled
+from reviewer.traces.serializers import ME, NOBODY
 from scoring.risks import risk_title
 
 MENUS = {

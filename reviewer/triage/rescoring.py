@@ -10,7 +10,7 @@ from ingest.models import StoredTrace
 from reviewer.models.triage import ChangedTrace, Standing, State, Tag, WeighedFinding
 from reviewer.timeline.revisions import carry_notes
 from reviewer.traces.filters import flagging_findings
-from reviewer.traces.indexing import index_later
+from reviewer.traces.jobs import index_later
 from reviewer.triage.actions import SETTLED, Actor, decide, take_turn
 from scoring.models import StoredFinding
 from scoring.models.signals import traces_scored

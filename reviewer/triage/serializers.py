@@ -1,4 +1,4 @@
-"""An act of triage as a request spells it, for pages and the API alike."""
+"""What triage takes and gives. Pages and the API spell an act alike."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from reviewer.models.triage import State
 from reviewer.traces import rows
-from reviewer.traces.query import MAX_ID
+from reviewer.traces.serializers import MAX_ID
 from reviewer.triage.actions import ACTS
 
 MAX_SELECTION = 1000

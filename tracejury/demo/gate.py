@@ -8,8 +8,7 @@ from django.core.files.base import ContentFile
 
 from ingest.models import Project
 from ingest.trace import Json
-from reviewer.gate.actions import propose
-from reviewer.gate.requirements import require, set_wait
+from reviewer.gate.actions import propose, require, set_wait
 from reviewer.gate.serializers import LONGEST_WAIT_MINUTES
 from reviewer.projects.actions import upload_file
 

@@ -10,8 +10,7 @@ from django.http import QueryDict
 from ingest.models import Project
 from reviewer.models.triage import State
 from reviewer.traces.filters import filtered
-from reviewer.triage.actions import Actor, assign, decide, tag
-from reviewer.triage.saved import save_view
+from reviewer.triage.actions import Actor, assign, decide, save_view, tag
 
 DAYS_AGO = (0, 0, 0, 1, 1, 2, 3, 3, 3, 3, 4, 6, 7, 7, 8, 10, 13)
 

@@ -1,7 +1,6 @@
 """Add a policy to a project, and set it as the project's gate."""
 
 import re
-from functools import lru_cache
 
 from django.core.files import File
 from django.db import transaction
@@ -20,19 +19,14 @@ POLICY_FILE = re.compile(rb'"format"\s*:\s*"tracejury-policy')
 
 
 def active_policy(project_id: int) -> Policy | None:
-    """On the gate's request path: one indexed query, once the policy has been loaded."""
-    version = StoredPolicy.objects.filter(project_id=project_id, active=True).values_list("version", flat=True).first()
-    return _loaded(project_id, version) if version else None
-
-
-@lru_cache(maxsize=64)
-def _loaded(project_id: int, version: str) -> Policy:
-    return StoredPolicy.objects.get(project_id=project_id, version=version).policy
+    stored = StoredPolicy.objects.filter(project_id=project_id, active=True).first()
+    return stored.policy if stored else None
 
 
 def upload_policy(lead: Member, file: File, target: float | None = None, budget: float | None = None) -> StoredPolicy:
     """A fitted policy, or scenarios to fit one to. The goal applies only to scenarios."""
-    name, data = storable(file.name or "upload"), file.read(MAX_FILE_MB * MB + 1)
+    name = storable(file.name or "upload")
+    data = file.read(MAX_FILE_MB * MB + 1)
     try:
         if POLICY_FILE.search(data):
             return add_policy(lead, read_policy(data, name), name)

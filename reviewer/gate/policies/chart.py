@@ -64,7 +64,8 @@ def charts(policy: Policy) -> list[Chart]:
 
 
 def _chart(policy: Policy, title: str, value: str, top: str, goal: str) -> Chart:
-    candidates, limit = policy.document["candidates"], policy.document[goal]
+    candidates = policy.document["candidates"]
+    limit = policy.document[goal]
     x = Axis(LEFT, RIGHT, max(each["coverage"] for each in candidates))
     y = Axis(BOTTOM, TOP, max(limit or 0, *(each[top] for each in candidates)), percent=value == "risk")
     points = [

@@ -7,14 +7,17 @@ from reviewer.gate.policies import actions
 from reviewer.gate.policies.access import access_policy
 from reviewer.gate.policies.chart import charts
 from reviewer.gate.policies.forms import PolicyForm
+from reviewer.gate.policies.serializers import ActivePolicySerializer
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 from scoring.gate.policies.contexts import FEATURES
 
 
 @require_POST
 def upload(request: PageRequest, project_id: int) -> HttpResponse:
-    lead, form = access_project(request.user, project_id, LEAD), PolicyForm(request.POST, request.FILES)
+    lead = access_project(request.user, project_id, LEAD)
+    form = PolicyForm(request.POST, request.FILES)
     faults: list[str] = []
     if form.is_valid():
         given = form.cleaned_data
@@ -45,5 +48,5 @@ def download(request: PageRequest, policy_id: int) -> HttpResponse:
 @require_POST
 def activate(request: PageRequest, policy_id: int) -> HttpResponse:
     _, stored = access_policy(request.user, policy_id)
-    actions.set_active(stored, request.POST.get("active") == "true")
+    actions.set_active(stored, **valid(ActivePolicySerializer, request.POST))
     return redirect("policy", stored.pk)

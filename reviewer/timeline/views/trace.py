@@ -1,21 +1,23 @@
-from typing import Any
-
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
-from rest_framework.serializers import Serializer
 
 from ingest.models import StoredTrace
 from reviewer.access import access_trace
 from reviewer.timeline import actions
 from reviewer.timeline.access import access_added_finding, access_comment
 from reviewer.timeline.page import render_with_notes
-from reviewer.timeline.serializers import NewCommentSerializer, NewFindingSerializer
+from reviewer.timeline.serializers import (
+    CommentTextSerializer,
+    FindingTextSerializer,
+    SelectionSerializer,
+    SpanSerializer,
+)
 from reviewer.timeline.verdict import Verdict
-from reviewer.timeline.window import number
-from reviewer.web.errors import Refused
+from reviewer.web.errors import Invalid, Refused
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 
 
 def trace(request: PageRequest, trace_id: int) -> HttpResponse:
@@ -30,14 +32,16 @@ def trace(request: PageRequest, trace_id: int) -> HttpResponse:
 @require_POST
 def add_finding(request: PageRequest, trace_id: int) -> HttpResponse:
     member, stored = access_trace(request.user, trace_id)
-    actions.add_finding(member, stored, **_posted(request, stored, NewFindingSerializer))
+    evidence = _selected(request, stored)
+    actions.add_finding(member, stored, evidence=evidence, **valid(FindingTextSerializer, request.POST))
     return HttpResponseClientRefresh()
 
 
 @require_POST
 def add_comment(request: PageRequest, trace_id: int) -> HttpResponse:
     member, stored = access_trace(request.user, trace_id)
-    actions.add_comment(member, stored, **_posted(request, stored, NewCommentSerializer))
+    evidence = _selected(request, stored)
+    actions.add_comment(member, stored, evidence=evidence, **valid(CommentTextSerializer, request.POST))
     return HttpResponseClientRefresh()
 
 
@@ -53,11 +57,9 @@ def remove_comment(request: PageRequest, comment_id: int) -> HttpResponse:
     return HttpResponseClientRefresh()
 
 
-def _posted(request: PageRequest, stored: StoredTrace, shape: type[Serializer]) -> dict[str, Any]:
-    place = (number(request.POST, name) for name in ("field", "start", "stop"))
-    evidence = actions.selected(stored, request.POST.get("card", ""), *place)
-    checked = shape(data=request.POST.dict() | {"evidence": evidence})
-    if not checked.is_valid():
-        name, problems = next(iter(checked.errors.items()))
-        raise Refused("That text cannot be cited." if name == "evidence" else f"{name.capitalize()}: {problems[0]}")
-    return checked.validated_data
+def _selected(request: PageRequest, stored: StoredTrace) -> actions.Evidence:
+    evidence = actions.selected(stored, **valid(SelectionSerializer, request.POST))
+    try:
+        return [valid(SpanSerializer, span) for span in evidence]
+    except Invalid as error:  # the person chose some text, and never saw its pointer
+        raise Refused("That text cannot be cited.") from error

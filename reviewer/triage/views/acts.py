@@ -30,7 +30,8 @@ from reviewer.web.validation import valid
 
 @require_POST
 def act_in_list(request: PageRequest, project_id: int) -> HttpResponse:
-    member, act = access_project(request.user, project_id, ANALYST), valid(ListActSerializer, request.POST)
+    member = access_project(request.user, project_id, ANALYST)
+    act = valid(ListActSerializer, request.POST)
     unlisted = act["all"] or "grouped" in request.GET
     if unlisted:  # traces that came after the page was drawn are not part of what was chosen
         traces = filtered(member, page_query(request.GET)).filter(pk__lte=act["newest"])
@@ -41,7 +42,7 @@ def act_in_list(request: PageRequest, project_id: int) -> HttpResponse:
     try:
         perform(member, traces, act, saw_each=act["replace"] or not unlisted)
     except actions.Overwriting as conflict:
-        return ask_to_replace(request, conflict)
+        return ask_to_replace(request, act, conflict)
     return render(request, "triage/_changed.html", listing(member, request.GET))
 
 
@@ -56,10 +57,12 @@ def undo_in_list(request: PageRequest, change_id: int) -> HttpResponse:
 @require_POST
 def act_on_trace(request: PageRequest, trace_id: int) -> HttpResponse:
     member, trace = access_trace(request.user, trace_id)
+    traces = current(trace)
+    act = valid(ActSerializer, request.POST)
     try:
-        change = perform(member, current(trace), valid(ActSerializer, request.POST))
+        change = perform(member, traces, act)
     except actions.Overwriting as conflict:
-        return ask_to_replace(request, conflict)
+        return ask_to_replace(request, act, conflict)
     if change.kind != Change.Kind.STATE or change.value == State.OPEN:
         return render(request, "triage/_changed.html", standing(member, trace, request.GET))
     return HttpResponseClientRedirect(_neighbour(request, member, trace, back=False))
@@ -68,7 +71,8 @@ def act_on_trace(request: PageRequest, trace_id: int) -> HttpResponse:
 @require_POST
 def undo_on_trace(request: PageRequest, trace_id: int, change_id: int) -> HttpResponse:
     """Undoing a decision goes back to its trace."""
-    (member, trace), (_, change) = access_trace(request.user, trace_id), access_change(request.user, change_id)
+    member, trace = access_trace(request.user, trace_id)
+    _, change = access_change(request.user, change_id)
     actions.undo(change)
     other = change.reached.exclude(trace=trace).first() if change.count == 1 else None
     if other:
@@ -116,10 +120,13 @@ def _trace_url(trace_id: int, origin: QueryDict) -> str:
     return f"{reverse('trace', args=[trace_id])}?{urlencode({'from': origin.urlencode()})}"
 
 
-def ask_to_replace(request: PageRequest, conflict: actions.Overwriting) -> HttpResponse:
-    """Show the other person's work, with the same request ready to send again."""
-    again = request.POST.copy()
-    again["version"], again["replace"] = str(conflict.theirs.pk), "true"
+def ask_to_replace(request: PageRequest, act: dict[str, Any], conflict: actions.Overwriting) -> HttpResponse:
+    """Show the other person's work, with the same act ready to send again."""
+    replacing = act | {"version": conflict.theirs.pk, "replace": True}
+    again = QueryDict(mutable=True)
+    for name, value in replacing.items():
+        values = value if isinstance(value, list) else [value]
+        again.setlist(name, [str(each) for each in values])
     response = render(request, "triage/_conflict.html", {"conflict": conflict, "again": again})
     response["HX-Reswap"] = "innerHTML settle:0ms"
     return retarget(response, "#triage-conflict")

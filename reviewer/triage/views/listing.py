@@ -15,15 +15,15 @@ from reviewer.models import Member
 from reviewer.models.triage import State
 from reviewer.traces import counts, rows, search
 from reviewer.traces.filters import filtered
-from reviewer.traces.indexing import catching_up
+from reviewer.traces.jobs import catching_up
 from reviewer.traces.paging import page_of
-from reviewer.traces.query import ANY_STATE, ME, CountQuery, changed, page_query
+from reviewer.traces.query import changed, page_query
+from reviewer.traces.serializers import ANY_STATE, ME, CountQuery
 from reviewer.traces.terms import terms
 from reviewer.traces.visits import newest_trace, note_visit
 from reviewer.triage import actions, menus
 from reviewer.triage.access import access_saved_view, last_change
 from reviewer.triage.charts import charts
-from reviewer.triage.saved import save_view
 from reviewer.triage.serializers import SavedViewSerializer
 from reviewer.web.http import PageRequest
 from reviewer.web.validation import valid
@@ -54,7 +54,8 @@ def triage(request: PageRequest, project_id: int) -> HttpResponse:
 
 def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
     """The context of `_list.html`."""
-    query, grouped = page_query(parameters), "grouped" in parameters
+    query = page_query(parameters)
+    grouped = "grouped" in parameters
     # Read before the rows, so that nothing passes for seen that was not.
     context: dict[str, Any] = {"version": actions.version(member.project_id), "newest": newest_trace()}
     selected = filtered(member, query)
@@ -91,7 +92,8 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
 @require_POST
 def tabs(request: PageRequest, project_id: int) -> HttpResponse:
     """The counts of the page's view. Asking for them counts as a visit, so that the page itself never writes."""
-    member, query = access_project(request.user, project_id, ANALYST), page_query(request.GET)
+    member = access_project(request.user, project_id, ANALYST)
+    query = page_query(request.GET)
     by_state = counts.state_counts(member, query)
     by_state[ANY_STATE] = sum(by_state.values())
     news = changed(query, new="true")
@@ -102,7 +104,8 @@ def tabs(request: PageRequest, project_id: int) -> HttpResponse:
 
 
 def menu(request: PageRequest, project_id: int) -> HttpResponse:
-    member, query = access_project(request.user, project_id, ANALYST), page_query(request.GET)
+    member = access_project(request.user, project_id, ANALYST)
+    query = page_query(request.GET)
     name = request.GET.get("by")
     context: dict[str, Any] = {
         "member": member,
@@ -128,7 +131,8 @@ def tag_names(request: PageRequest, project_id: int) -> HttpResponse:
 
 @require_POST
 def save(request: PageRequest, project_id: int) -> HttpResponse:
-    view = save_view(access_project(request.user, project_id, ANALYST), **valid(SavedViewSerializer, request.POST))
+    member = access_project(request.user, project_id, ANALYST)
+    view = actions.save_view(member, **valid(SavedViewSerializer, request.POST))
     return HttpResponseClientRedirect(f"{reverse('triage', args=[project_id])}?{view.query}")
 
 

@@ -11,8 +11,7 @@ from rest_framework.test import APIClient
 from ingest import ledger, limits
 from reviewer.accounts.tokens import issue_token
 from reviewer.gate import actions
-from reviewer.gate.in_force import in_force
-from reviewer.gate.requirements import require
+from reviewer.gate.actions import require
 from reviewer.models.gate import Decision
 from scoring.custom.scanner import Scanner
 from scoring.detectors import DETECTORS
@@ -55,7 +54,7 @@ def answer(client, decision, approve=True):
 
 def set_policy(monkeypatch, decide):
     policy = SimpleNamespace(version=3, decide=decide)
-    monkeypatch.setattr(actions, "in_force", lambda project_id: in_force(project_id)._replace(policy=policy))
+    monkeypatch.setattr(actions, "active_policy", lambda project_id: policy)
 
 
 def poll(client, decision):

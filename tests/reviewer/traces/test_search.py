@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ingest import ledger
 from ingest.job_kinds import JobKind
 from ingest.models import Job, StoredTrace
-from reviewer.traces import indexing
+from reviewer.traces import jobs
 from reviewer.traces.filters import filtered
 from reviewer.traces.terms import _split_any, searchable, split, terms
 from tests.support.traces import benign, step, tool, trace
@@ -114,7 +114,7 @@ def test_indexing_waits_for_scoring_and_the_page_says_so(project, lead, upload, 
         ledger.run(ledger.claim())
     second.refresh_from_db()
     assert (second.state, Job.objects.filter(handler=JobKind.INDEX).count()) == ("done", 2)
-    indexing.index_later(project.pk, list(project.traces.values_list("pk", flat=True)))
+    jobs.index_later(project.pk, list(project.traces.values_list("pk", flat=True)))
     ledger.work()
     assert find("memo") == "benign later"
     page = page_client(lead).get(path).content

@@ -53,7 +53,9 @@ def index_batch(job: Job, trace_ids: list[int]) -> None:
         if size > WRITE_CHARACTERS:
             with ledger.holding(job):
                 _save(texts, facets)
-            texts, facets, size = [], [], 0
+            texts = []
+            facets = []
+            size = 0
     with ledger.holding(job):
         _save(texts, facets)
         ledger.finish(job)
