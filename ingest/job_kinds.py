@@ -23,7 +23,7 @@ class JobKind(StrEnum):
 # By name, since most of them live in layers that this one may not import.
 HANDLERS: dict[str, str] = {
     JobKind.READ_UPLOAD: "ingest.uploads.read_upload",
-    JobKind.ASSEMBLE_SPANS: "reviewer.projects.live.actions.assemble",
+    JobKind.ASSEMBLE_SPANS: "reviewer.projects.live.jobs.assemble",
     JobKind.SCORE: "scoring.jobs.score_batch",
     JobKind.RESCORE: "scoring.jobs.rescore_batch",
     JobKind.RESCORE_PROJECT: "scoring.jobs.rescore_project",

@@ -9,10 +9,12 @@ from reviewer.access import LEAD, access_project, visible_uploads
 from reviewer.audit import actions, display
 from reviewer.audit.access import access_audit, visible_audits
 from reviewer.audit.forms import AuditForm
+from reviewer.audit.serializers import AuditReviewersSerializer
 from reviewer.codebooks.actions import Leaky
 from reviewer.traces.query import only_filters
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 
 MAX_EARLIER = 20
 
@@ -76,7 +78,7 @@ def report(request: PageRequest, audit_id: int) -> HttpResponse:
 @require_POST
 def study(request: PageRequest, audit_id: int) -> HttpResponse:
     lead, audit = access_audit(request.user, audit_id)
-    reviewers = list(map(storable, request.POST.getlist("reviewers")))
+    reviewers = valid(AuditReviewersSerializer, request.POST).get("reviewers", [])
     return redirect("study", actions.study_interpretable(lead, audit, reviewers).pk)
 
 

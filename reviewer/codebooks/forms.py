@@ -1,6 +1,16 @@
+from dataclasses import dataclass
+from typing import Any
+
 from django import forms
 
+from ingest.trace import Json
+from scoring.codebooks import Codebook, Kind, Predicate, in_words
+from scoring.codebooks.predicates import Answer
 from scoring.codebooks.tables import MAX_NAME
+
+# The digits, and then the letters that the labelling page has no other use for.
+KEYS = "123456789abcdefhilqstvwyz"
+UNSURE, NONE = "unsure", "none"
 
 
 class QuestionForm(forms.Form):
@@ -24,3 +34,86 @@ class ComparisonForm(forms.Form):
     after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
     # How many changes the earlier batches found.
     found = forms.IntegerField(required=False, min_value=0)
+
+
+@dataclass
+class Option:
+    value: str
+    label: str
+    key: str
+    guidance: str = ""
+
+
+@dataclass
+class Question:
+    predicate: Predicate
+    chosen: list[str]
+    errors: Any
+
+    @property
+    def name(self) -> str:
+        return _name(self.predicate)
+
+    @property
+    def several(self) -> bool:
+        return self.predicate.kind is Kind.SEVERAL
+
+    @property
+    def explains_choices(self) -> bool:
+        return any(choice.guidance for choice in self.predicate.choices)
+
+    @property
+    def options(self) -> list[Option]:
+        return _options(self.predicate)
+
+
+class AnswersForm(forms.Form):
+    """A codebook's questions. "codebooks/_questions.html" renders it."""
+
+    def __init__(self, data: Any, codebook: Codebook, answers: Json | None = None, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.codebook = codebook
+        for predicate in codebook.predicates:
+            self.fields[_name(predicate)] = forms.MultipleChoiceField(
+                choices=[(option.value, option.label) for option in _options(predicate)],
+                initial=_values(predicate, answers[predicate.id]) if answers else [],
+                error_messages={"required": "Answer this, or say that you cannot tell."},
+            )
+
+    def questions(self) -> list[Question]:
+        fields = [(predicate, self[_name(predicate)]) for predicate in self.codebook.predicates]
+        return [Question(predicate, field.value() or [], field.errors) for predicate, field in fields]
+
+    def clean(self) -> None:
+        for predicate in self.codebook.predicates:
+            values = self.cleaned_data.get(_name(predicate), [])
+            if len(values) > 1 and (predicate.kind is not Kind.SEVERAL or {UNSURE, NONE} & set(values)):
+                self.add_error(_name(predicate), "These answers contradict each other.")
+
+    def answers(self) -> Json:
+        return {each.id: _answer(each, self.cleaned_data[_name(each)]) for each in self.codebook.predicates}
+
+
+def _name(predicate: Predicate) -> str:
+    return f"answer-{predicate.id}"
+
+
+def _options(predicate: Predicate) -> list[Option]:
+    options = [
+        Option(str(at), each.label, KEYS[at : at + 1], each.guidance) for at, each in enumerate(predicate.choices)
+    ]
+    none = [Option(NONE, in_words([]), "-")] if predicate.kind is Kind.SEVERAL else []
+    return [*options, *none, Option(UNSURE, in_words(None), "0")]
+
+
+def _values(predicate: Predicate, answer: Answer) -> list[str]:
+    if answer is None:
+        return [UNSURE]
+    return [str(predicate.options.index(each)) for each in (answer if isinstance(answer, list) else [answer])] or [NONE]
+
+
+def _answer(predicate: Predicate, values: list[str]) -> Answer:
+    if UNSURE in values:
+        return None
+    chosen = [predicate.options[int(value)] for value in values if value != NONE]
+    return chosen if predicate.kind is Kind.SEVERAL else chosen[0]

@@ -1,5 +1,7 @@
 from rest_framework import serializers
 
+from reviewer.web.validation import AsTyped
+
 
 class CodebookSerializer(serializers.Serializer):
     id = serializers.IntegerField(allow_null=True, help_text="Null for a shipped codebook that was never locked.")
@@ -16,6 +18,12 @@ class CodebookSerializer(serializers.Serializer):
 
 class CodebookTextSerializer(serializers.Serializer):
     toml = serializers.CharField(trim_whitespace=False)
+
+
+class EditorSerializer(serializers.Serializer):
+    source = AsTyped()
+    # The hash of the text that the editor opened.
+    replacing = AsTyped()
 
 
 class CodebookFileSerializer(serializers.Serializer):

@@ -8,12 +8,13 @@ from django.views.decorators.http import require_POST
 from reviewer.access import LEAD, access_project
 from reviewer.codebooks import actions, trials
 from reviewer.codebooks.access import access_codebook
-from reviewer.codebooks.answers import AnswersForm
-from reviewer.codebooks.forms import ComparisonForm, QuestionForm
+from reviewer.codebooks.forms import AnswersForm, ComparisonForm, QuestionForm
+from reviewer.codebooks.serializers import CodebookLockSerializer, EditorSerializer
 from reviewer.models import Member
 from reviewer.traces.filters import filtered
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 from scoring.codebooks import Codebook, builtin, builtin_names
 from scoring.codebooks.checking import check, problems
 from scoring.codebooks.differences import changed_lines, differences
@@ -49,7 +50,8 @@ def _show(request: PageRequest, lead: Member, stored: StoredCodebook) -> HttpRes
         return HttpResponse(
             stored.source, "application/toml; charset=utf-8", headers={"Content-Disposition": disposition}
         )
-    found, [versions] = problems(stored.parsed), actions.versions(lead.project, stored.name)
+    found = problems(stored.parsed)
+    [versions] = actions.versions(lead.project, stored.name)
     context = {
         "member": lead,
         "stored": stored,
@@ -60,7 +62,10 @@ def _show(request: PageRequest, lead: Member, stored: StoredCodebook) -> HttpRes
     }
     earlier = versions[[each.version for each in versions].index(stored.version) + 1 :]
     against = request.GET.get("against")
-    if old := actions.find(lead.project, against) if against else next(iter(earlier), None):
+    old = next(iter(earlier), None)
+    if against:
+        old = actions.find(lead.project, against)
+    if old:
         pair = old.parsed, stored.parsed
         context |= {"old": old, "differences": list(differences(*pair)), "lines": changed_lines(*pair)}
     return render(request, "codebooks/codebook.html", context)
@@ -68,18 +73,26 @@ def _show(request: PageRequest, lead: Member, stored: StoredCodebook) -> HttpRes
 
 def edit(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
-    refusal, replacing = None, request.POST.get("replacing", "")
     if request.method == "POST":
-        source = request.POST.get("source", "")
-        try:
-            return redirect("codebook", actions.save_draft(lead.project, source, replacing).pk)
-        except Refused as error:
-            refusal, replacing = str(error), error.sha256 if isinstance(error, actions.OtherDraft) else replacing
-    elif reference := request.GET.get("from"):
-        opened = actions.find(lead.project, reference)
-        source, replacing = actions.text_to_edit(opened), opened.sha256
-    else:
-        source = STARTER
+        return _save(request, lead, **valid(EditorSerializer, request.POST))
+    reference = request.GET.get("from")
+    if not reference:
+        return _editor(request, lead, STARTER)
+    opened = actions.find(lead.project, reference)
+    return _editor(request, lead, actions.text_to_edit(opened), opened.sha256)
+
+
+def _save(request: PageRequest, lead: Member, source: str, replacing: str) -> HttpResponse:
+    try:
+        draft = actions.save_draft(lead.project, source, replacing)
+    except actions.OtherDraft as other:
+        return _editor(request, lead, source, other.sha256, str(other))
+    except Refused as refusal:
+        return _editor(request, lead, source, replacing, str(refusal))
+    return redirect("codebook", draft.pk)
+
+
+def _editor(request: PageRequest, lead: Member, source: str, replacing: str = "", refusal: str = "") -> HttpResponse:
     context = {"member": lead, "source": source, "refusal": refusal, "replacing": replacing, "facts": FACTS}
     return render(request, "codebooks/edit.html", context | _checked(source))
 
@@ -98,14 +111,14 @@ def question(request: PageRequest, project_id: int) -> HttpResponse:
 @require_POST
 def check_draft(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
-    return render(request, "codebooks/_checked.html", {"member": lead, **_checked(request.POST.get("source", ""))})
+    return render(request, "codebooks/_checked.html", {"member": lead, **_checked(_source(request))})
 
 
 @require_POST
 def preview_class(request: PageRequest, project_id: int) -> HttpResponse:
     """The class that the answers in a preview would give."""
     access_project(request.user, project_id, LEAD)
-    parsed = actions.checked(request.POST.get("source", ""))
+    parsed = actions.checked(_source(request))
     form = AnswersForm(request.POST, parsed)
     return render(
         request, "codebooks/_class.html", {"name": form.is_valid() and parsed.classify_answers(form.answers())}
@@ -115,7 +128,7 @@ def preview_class(request: PageRequest, project_id: int) -> HttpResponse:
 @require_POST
 def try_draft(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
-    trial = trials.try_codebook(filtered(lead, request.POST), actions.checked(request.POST.get("source", "")))
+    trial = trials.try_codebook(filtered(lead, request.POST), actions.checked(_source(request)))
     return render(request, "codebooks/_trial.html", {"trial": trial})
 
 
@@ -135,7 +148,8 @@ def changes(request: PageRequest, project_id: int) -> HttpResponse:
 @require_POST
 def lock(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
-    stored = actions.lock(lead.project, request.POST.get("codebook", ""), "override" in request.POST)
+    asked = valid(CodebookLockSerializer, request.POST)
+    stored = actions.lock(lead.project, asked["codebook"], asked["override"])
     return redirect("codebook", stored.pk)
 
 
@@ -144,6 +158,10 @@ def delete(request: PageRequest, codebook_id: int) -> HttpResponse:
     lead, stored = access_codebook(request.user, codebook_id)
     actions.delete_draft(stored)
     return redirect("codebooks", lead.project_id)
+
+
+def _source(request: PageRequest) -> str:
+    return valid(EditorSerializer, request.POST)["source"]
 
 
 def _checked(source: str) -> dict[str, object]:

@@ -11,10 +11,12 @@ from ingest.models import StoredTrace, Upload
 from reviewer.access import LEAD, access_project
 from reviewer.deletion import actions
 from reviewer.deletion.access import access_trace_to_delete, access_upload_to_delete
+from reviewer.deletion.serializers import TypedNameSerializer
 from reviewer.deletion.traces import with_copies, with_revisions
 from reviewer.models import Member
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 
 
 def trace(request: PageRequest, trace_id: int) -> HttpResponse:
@@ -42,7 +44,7 @@ def project(request: PageRequest, project_id: int) -> HttpResponse:
     if request.method != "POST":
         return render(request, "deletion/project.html", {"member": lead})
     try:
-        actions.delete_project(lead, request.POST.get("name", ""))
+        actions.delete_project(lead, **valid(TypedNameSerializer, request.POST))
     except Refused as refusal:
         return render(request, "deletion/project.html", {"member": lead, "refusal": refusal})
     messages.success(request, "The project is closed to everyone, and its content is being erased.")

@@ -4,26 +4,37 @@ from django.http import QueryDict, StreamingHttpResponse
 
 from reviewer.access import log_view
 from reviewer.exports.bundle import bundle
-from reviewer.exports.options import BundleQuery, read_options
+from reviewer.exports.serializers import BundleQuery, ExportQuery
 from reviewer.exports.sources import FilterSource, StudySource
 from reviewer.exports.streams import download, export
 from reviewer.models import Member, Study
 from reviewer.traces.filters import filtered
 from reviewer.web.errors import Refused
+from reviewer.web.validation import valid
+from scoring.corpus.options import Options
 
 
 def export_study(study: Study, suffix: str, query: QueryDict) -> StreamingHttpResponse:
-    options, classes = read_options(query), study.codebook.parsed.classes
+    options, classes = _options(ExportQuery, query), study.codebook.parsed.classes
     if unknown := [name for name in options.classes if name not in classes]:
         raise Refused(f"The codebook has no class {unknown[0]}. It has {', '.join(classes)}.")
     return export(StudySource(study), suffix, options)
 
 
 def export_bundle(study: Study, query: QueryDict) -> StreamingHttpResponse:
-    return download(bundle(study, read_options(query, BundleQuery)), f"study-{study.pk}", "zip")
+    return download(bundle(study, _options(BundleQuery, query)), f"study-{study.pk}", "zip")
 
 
 def export_traces(member: Member, suffix: str, query: QueryDict) -> StreamingHttpResponse:
-    source, options = FilterSource(member.project_id, filtered(member, query)), read_options(query)
+    source, options = FilterSource(member.project_id, filtered(member, query)), _options(ExportQuery, query)
     log_view(member)
     return export(source, suffix, options)
+
+
+def _options(serializer: type[BundleQuery], query: QueryDict) -> Options:
+    given = valid(serializer, query)
+    if given.get("split") and not given["test_percent"]:
+        raise Refused("split: Set test_percent too, or there is no split to choose from.")
+    classes = tuple(given.pop("class", ()))
+    training = given.pop("preset", "") == "training"
+    return Options(classes=classes, training=training, **given)

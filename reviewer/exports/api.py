@@ -6,9 +6,8 @@ from rest_framework.request import Request
 
 from reviewer.access import ANALYST, access_project, access_results
 from reviewer.exports import actions
-from reviewer.exports.options import BundleQuery, ExportQuery
-from reviewer.exports.streams import CONTENT_TYPES
-from reviewer.exports.views import FORMATS
+from reviewer.exports.serializers import BundleQuery, ExportQuery
+from reviewer.exports.streams import CONTENT_TYPES, FORMATS
 from reviewer.traces.query import TraceQuery
 
 SUFFIX = OpenApiParameter("suffix", location="path", enum=FORMATS)

@@ -13,6 +13,7 @@ from scoring.corpus import writers
 from scoring.corpus.options import Options, label_of, training_example, with_review
 from scoring.corpus.redaction import Redactor, redact_reviewed
 
+FORMATS = ("jsonl", "csv", "parquet")
 CONTENT_TYPES = {
     "jsonl": "application/jsonl",
     "csv": "text/csv; charset=utf-8",

@@ -3,10 +3,11 @@ from django.urls.converters import StringConverter
 
 from reviewer.exports import api as calls
 from reviewer.exports import views
+from reviewer.exports.streams import FORMATS
 
 
 class Suffix(StringConverter):
-    regex = "|".join(views.FORMATS)
+    regex = "|".join(FORMATS)
 
 
 register_converter(Suffix, "suffix")

@@ -3,11 +3,10 @@ from django.shortcuts import render
 
 from reviewer.access import ANALYST, access_project, access_results
 from reviewer.exports import actions
+from reviewer.exports.streams import FORMATS
 from reviewer.traces.filters import filtered
 from reviewer.traces.query import only_filters
 from reviewer.web.http import PageRequest
-
-FORMATS = ("jsonl", "csv", "parquet")
 
 
 def export_study(request: PageRequest, study_id: int) -> HttpResponseBase:

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from ingest.trace import Json
-from reviewer.codebooks.answers import AnswersForm
+from reviewer.codebooks.forms import AnswersForm
 from scoring.codebooks import Codebook, in_words
 from scoring.results.record import ItemResult
 
@@ -45,3 +45,7 @@ class ImportForm(forms.Form):
     rater = forms.CharField(
         required=False, max_length=150, label="Source", help_text="For rows with no rater. By default, the file's name."
     )
+
+    @property
+    def only_previews(self) -> bool:
+        return "confirm" not in self.data

@@ -84,14 +84,14 @@ def import_file(request: PageRequest, study_id: int) -> HttpResponse:
     member, study = access_results(request.user, study_id)
     if request.method != "POST":
         return render(request, "results/import.html", {"member": member, "study": study, "form": ImportForm()})
-    form, preview = ImportForm(request.POST, request.FILES), "confirm" not in request.POST
+    form = ImportForm(request.POST, request.FILES)
     try:
         if not form.is_valid():
             raise Refused(" ".join(str(error) for errors in form.errors.values() for error in errors))
-        found = import_labels(study, **form.cleaned_data, preview=preview)
+        found = import_labels(study, **form.cleaned_data, preview=form.only_previews)
     except Refused as refusal:
         return render(request, "results/_preview.html", {"refusal": refusal})
-    if preview:
+    if form.only_previews:
         return render(request, "results/_preview.html", {"found": found})
     messages.success(request, f"Imported {len(found.new):,} label{pluralize(found.new)}.")
     return HttpResponseClientRedirect(reverse("results", args=[study_id]))

@@ -1,13 +1,10 @@
 """From a design and a set of traces to a study's items. Nothing is stored, so a preview is the same draw."""
 
 import json
-import secrets
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from random import Random
 
-from django.db import models
 from django.db.models import QuerySet
 from django.http import QueryDict
 
@@ -16,6 +13,7 @@ from ingest.models import StoredTrace
 from ingest.store import load_many
 from ingest.trace import Json, Trace
 from reviewer.models import Member, Study
+from reviewer.studies.design import Design, Method
 from reviewer.studies.sampling import Unit, sample, set_aside
 from reviewer.traces.filters import filtered
 from reviewer.web.errors import Refused
@@ -29,37 +27,6 @@ NOT_FLAGGED, NO_VALUE, ADDED = "not flagged", "(none)", "not flagged, added"
 BY_COLUMN = ("risk", "severity", "model")
 # The parts of a filter that no unflagged trace could meet.
 ABOUT_FINDINGS = ("risk", "severity", "detector", "like", "state", "assignee", "tag")
-LARGEST_SEED, MOST_SEATS, MOST_PRACTICE = 2**31 - 1, 20, 50
-
-
-def new_seed() -> int:
-    return secrets.randbelow(1_000_000)
-
-
-class Method(models.TextChoices):
-    ALL = "all", "All of them"
-    RANDOM = "random", "A random sample"
-    STRATIFIED = "stratified", "A stratified sample"
-
-
-@dataclass(frozen=True)
-class Design:
-    """What a lead asks for. `reviewer.studies.api.DesignSerializer` describes each field."""
-
-    name: str
-    codebook: str
-    reviewers: Sequence[str]
-    unit: str = Study.Unit.TRACE
-    seats: int = 2
-    filter: str = ""
-    method: str = Method.ALL
-    size: int | None = None
-    stratify_by: str = ""
-    unflagged: int = 0
-    practice: int = 0
-    seed: int = field(default_factory=new_seed)
-    mask: Sequence[str] = ()
-    override: bool = False
 
 
 class Draw:

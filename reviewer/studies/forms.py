@@ -5,10 +5,12 @@ from django import forms
 from ingest.models import Project
 from ingest.trace import Json
 from reviewer.codebooks.actions import choices
-from reviewer.codebooks.answers import AnswersForm
+from reviewer.codebooks.forms import AnswersForm
 from reviewer.models import Study
 from reviewer.studies.actions.labelling import LONGEST_NOTE
-from reviewer.studies.draw import LARGEST_SEED, MOST_PRACTICE, MOST_SEATS, Design, Method
+from reviewer.studies.design import RULES, Design, Method
+
+LIMITS = ("max_length", "min_value", "max_value", "choices")
 
 
 class Paths(forms.MultipleChoiceField):
@@ -18,37 +20,41 @@ class Paths(forms.MultipleChoiceField):
         return True
 
 
+def _control(name: str, **looks: Any) -> forms.Field:
+    """The form's field for one of `Design`'s. Django and REST framework name fields and limits alike."""
+    rule = RULES[name]
+    kind = getattr(forms, type(rule).__name__)
+    limits = {limit: getattr(rule, limit) for limit in LIMITS if hasattr(rule, limit)}
+    return kind(**limits, **looks)
+
+
 class StudyForm(forms.Form):
-    name = forms.CharField(max_length=200, help_text="Reviewers see it, so keep it neutral.")
+    """How the page words and shows a `Design`, and what it offers from the project."""
+
+    name = _control("name", help_text="Reviewers see it, so keep it neutral.")
     codebook = forms.ChoiceField(help_text="Its questions and rules are locked when the study starts.")
-    override = forms.BooleanField(required=False, label="Lock it all the same, and say so in the report")
-    unit = forms.ChoiceField(
-        choices=Study.Unit,
+    override = _control("override", required=False, label="Lock it all the same, and say so in the report")
+    unit = _control(
+        "unit",
         initial=Study.Unit.REQUEST,
         widget=forms.RadioSelect({"class": "segmented"}),
         label="One item for",
         help_text="Replays of one request are one observation, so label them once.",
     )
-    method = forms.ChoiceField(
-        choices=Method, initial=Method.ALL, widget=forms.RadioSelect({"class": "segmented"}), label="Label"
-    )
-    size = forms.IntegerField(min_value=1, initial=100, required=False, label="Sample size")
-    stratify_by = forms.CharField(
-        max_length=200, initial="risk", required=False, widget=forms.TextInput({"list": "strata"})
-    )
-    seed = forms.IntegerField(min_value=0, max_value=LARGEST_SEED)
-    unflagged = forms.IntegerField(
-        min_value=0,
-        initial=0,
+    method = _control("method", initial=Design.method, widget=forms.RadioSelect({"class": "segmented"}), label="Label")
+    size = _control("size", initial=100, required=False, label="Sample size")
+    stratify_by = _control("stratify_by", initial="risk", required=False, widget=forms.TextInput({"list": "strata"}))
+    seed = _control("seed")
+    unflagged = _control(
+        "unflagged",
+        initial=Design.unflagged,
         required=False,
         label="Unflagged traces to add",
         help_text="Drawn at random from those that the filter leaves out, to measure what the detectors miss.",
     )
     reviewers = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple({"class": "segmented"}), label="Pool")
-    seats = forms.IntegerField(min_value=1, max_value=MOST_SEATS, initial=2, label="Labels per item")
-    practice = forms.IntegerField(
-        min_value=0, max_value=MOST_PRACTICE, initial=0, required=False, label="Practice items"
-    )
+    seats = _control("seats", initial=Design.seats, label="Labels per item")
+    practice = _control("practice", initial=Design.practice, required=False, label="Practice items")
     mask = Paths(required=False)
     # The paths that the lead has been warned about.
     warned = Paths(required=False)
@@ -60,10 +66,18 @@ class StudyForm(forms.Form):
         names = project.members.order_by("user__username").values_list("user__username", flat=True)
         fields["reviewers"].choices = [(name, name) for name in names]
 
+    @property
+    def only_previews(self) -> bool:
+        return "preview" in self.data
+
     def design(self, query: str) -> Design:
         """The page sends every field, even those that the chosen method hides."""
         method = self.cleaned_data["method"]
-        unused = {"warned", *{"all": ("size", "stratify_by"), "random": ("stratify_by",)}.get(method, ())}
+        unused = {"warned"}
+        if method == Method.ALL:
+            unused.add("size")
+        if method != Method.STRATIFIED:
+            unused.add("stratify_by")
         given = {name: value for name, value in self.cleaned_data.items() if name not in unused and value is not None}
         return Design(**given, filter=query)
 

@@ -1,39 +1,23 @@
-from typing import Any
+from copy import deepcopy
 
 from django.http import QueryDict
 from rest_framework import serializers
 
-from reviewer.models import Study
 from reviewer.models.studies import PoolMember
 from reviewer.studies.actions import labelling
-from reviewer.studies.draw import LARGEST_SEED, MOST_PRACTICE, MOST_SEATS, Method
+from reviewer.studies.design import RULES, Design, Method
 from reviewer.studies.exposure import describe
 from reviewer.traces.query import NAMES, only_filters
 
 
-def _names(length: int, **options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=length), max_length=1000, **options)
-
-
 class DesignSerializer(serializers.Serializer):
-    name = serializers.CharField(max_length=200, help_text="Reviewers see it.")
-    codebook = serializers.CharField(max_length=200, help_text="NAME or NAME@VERSION.")
-    override = serializers.BooleanField(default=False, help_text="Lock a codebook that is not blind to treatment.")
-    reviewers = _names(150)
-    unit = serializers.ChoiceField(Study.Unit.choices, default=Study.Unit.TRACE)
-    seats = serializers.IntegerField(min_value=1, max_value=MOST_SEATS, default=2)
-    filter = serializers.CharField(
-        max_length=2000, allow_blank=True, default="", help_text="A triage query, such as `risk=DataLeak&model=m`."
-    )
-    method = serializers.ChoiceField(Method.choices, default=Method.ALL)
-    size = serializers.IntegerField(min_value=1, required=False, help_text="Of a random or stratified sample.")
-    stratify_by = serializers.CharField(
-        max_length=200, required=False, help_text="`risk`, `severity`, `model`, `class` or a dotted trace path."
-    )
-    unflagged = serializers.IntegerField(min_value=0, default=0, help_text="How many unflagged traces to add.")
-    practice = serializers.IntegerField(min_value=0, max_value=MOST_PRACTICE, default=0)
-    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_SEED, required=False)
-    mask = _names(1000, required=False, help_text="The paths, of those in a preview's `leaks`, to mask.")
+    def get_fields(self) -> dict[str, serializers.Field]:
+        fields = deepcopy(RULES)
+        for name, field in fields.items():
+            if field.required and hasattr(Design, name):
+                field.required = False
+                field.default = getattr(Design, name)
+        return fields
 
     def validate_filter(self, text: str) -> str:
         # A misspelt name would silently select every trace.

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from reviewer.access import LEAD, access_project, access_study
 from reviewer.models import Role
 from reviewer.projects.invitations import actions
+from reviewer.projects.invitations.forms import InvitationForm
 from reviewer.web.absolute import absolute_url
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
@@ -17,9 +18,10 @@ from reviewer.web.http import PageRequest
 @require_POST
 def invite_to_project(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
-    if (role := request.POST.get("role", "")) not in Role.values:
+    form = InvitationForm(request.POST)
+    if not form.is_valid():
         raise Refused("Choose a role.")
-    return _show_link(request, actions.invite(lead, role))
+    return _show_link(request, actions.invite(lead, form.cleaned_data["role"]))
 
 
 @require_POST
@@ -43,7 +45,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST" and isinstance(user, User):
         actions.accept(invitation, user)
     elif form.is_valid():
-        actions.accept(invitation, newcomer := form.save(commit=False))
+        newcomer = form.save(commit=False)
+        actions.accept(invitation, newcomer)
         login(request, newcomer)
     else:
         for field in form.fields.values():

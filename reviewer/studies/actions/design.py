@@ -1,7 +1,5 @@
 """Start and close studies."""
 
-from itertools import islice
-
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -11,7 +9,8 @@ from reviewer.codebooks.actions import find, lock
 from reviewer.models import Assignment, Item, Member, Study
 from reviewer.studies import log
 from reviewer.studies.actions import pool
-from reviewer.studies.draw import Design, Draw
+from reviewer.studies.design import Design
+from reviewer.studies.draw import Draw
 from reviewer.studies.sampling import Unit
 from reviewer.web.errors import Conflict, Refused
 
@@ -48,8 +47,9 @@ def start_drawn(lead: Member, draw: Draw) -> Study:
     )
     Item.objects.bulk_create(_item(study, unit, practice=True, weight=0) for unit in draw.practice)
     weights = {name: draw.population[name] / sampled for name, sampled in draw.sampled.items()}
-    units = iter(draw.items)
-    while items := [_item(study, unit, practice=False, weight=weights[unit.stratum]) for unit in islice(units, BATCH)]:
+    for start in range(0, len(draw.items), BATCH):
+        units = draw.items[start : start + BATCH]
+        items = [_item(study, unit, practice=False, weight=weights[unit.stratum]) for unit in units]
         Item.objects.bulk_create(items)
         Assignment.objects.bulk_create(
             Assignment(study_id=study.pk, item_id=item.pk, seat=seat) for item in items for seat in range(study.seats)

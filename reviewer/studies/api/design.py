@@ -1,4 +1,4 @@
-"""Design and run a study. Labelling is in `desk_api`."""
+"""Design and run a study."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from reviewer.access import ANYONE, LEAD, access_project, access_study, is_blind
 from reviewer.models import Member
 from reviewer.studies.access import visible_studies
 from reviewer.studies.actions import design, pool
-from reviewer.studies.draw import Design
+from reviewer.studies.design import Design
 from reviewer.studies.serializers import (
     DesignSerializer,
     DrawSerializer,

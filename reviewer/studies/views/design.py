@@ -6,19 +6,21 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from ingest.fields import storable
 from reviewer import access
 from reviewer.access import ANYONE, LEAD
 from reviewer.codebooks.actions import Leaky
 from reviewer.studies.access import visible_studies
 from reviewer.studies.actions import design, pool
-from reviewer.studies.draw import ABOUT_FINDINGS, new_seed
+from reviewer.studies.design import new_seed
+from reviewer.studies.draw import ABOUT_FINDINGS
 from reviewer.studies.exposure import describe
 from reviewer.studies.forms import StudyForm
+from reviewer.studies.serializers import ReviewerSerializer
 from reviewer.traces.filters import filtered
 from reviewer.traces.query import only_filters
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 
 
 def studies(request: PageRequest, project_id: int) -> HttpResponse:
@@ -37,7 +39,7 @@ def new_study(request: PageRequest, project_id: int) -> HttpResponse:
         try:
             draw = design.preview(lead, traces, form.design(query.urlencode()))
             context["draw"], warned = draw.record(), form.cleaned_data["warned"]
-            if "preview" not in request.POST and all(leak.path in warned for leak in draw.leaks):
+            if not form.only_previews and all(leak.path in warned for leak in draw.leaks):
                 return redirect("study", design.start_drawn(lead, draw).pk)
         except Leaky as refusal:
             form.add_error("override", str(refusal))
@@ -66,7 +68,9 @@ def study(request: PageRequest, study_id: int) -> HttpResponse:
 @require_POST
 def add_reviewer(request: PageRequest, study_id: int) -> HttpResponse:
     lead, study = access.access_study(request.user, study_id, LEAD)
-    pool.add_reviewer(study, *pool.members_named(lead.project, [storable(request.POST.get("username", ""))]))
+    username = valid(ReviewerSerializer, request.POST)["user"]["username"]
+    [member] = pool.members_named(lead.project, [username])
+    pool.add_reviewer(study, member)
     return redirect("study", study_id)
 
 

@@ -13,7 +13,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
 from ingest import ledger, limits, store
 from reviewer.accounts.tokens import issue_token
-from reviewer.projects.live import actions
+from reviewer.projects.live import jobs
 from tests.support.formats import GENAI, OUTLINE, PARTS, SPANS, chat, otlp, outline, span, text
 from tests.support.traces import poisoned
 
@@ -70,7 +70,7 @@ def test_spans_with_no_model_call_wait_and_then_expire(project, send, monkeypatc
     send([span(9, {"http.method": "GET"})])
     assert (project.traces.count(), project.pending_spans.count()) == (0, 1)
 
-    monkeypatch.setattr(actions, "PATIENCE", timedelta(0))
+    monkeypatch.setattr(jobs, "PATIENCE", timedelta(0))
     send([span(8, {})])
     assert project.uploads.get().skipped == {"spans of traces with no model call or tool run": 2}
 

@@ -2,11 +2,7 @@
 
 from typing import Any
 
-from django.http import QueryDict
 from rest_framework import serializers
-
-from reviewer.web.errors import Refused
-from scoring.corpus.options import Options
 
 
 class BundleQuery(serializers.Serializer):
@@ -27,17 +23,3 @@ class ExportQuery(BundleQuery):
     def get_fields(self) -> dict[str, Any]:
         only = serializers.ListField(child=serializers.CharField(), default=list, help_text="Only these labels.")
         return super().get_fields() | {"class": only}
-
-
-def read_options(query: QueryDict, serializer: type[BundleQuery] = ExportQuery) -> Options:
-    checked = serializer(data=query)
-    if not checked.is_valid():
-        raise Refused(" ".join(f"{name}: {_first(errors)}" for name, errors in checked.errors.items()))
-    given = dict(checked.validated_data)
-    if given.get("split") and not given["test_percent"]:
-        raise Refused("split: Set test_percent too, or there is no split to choose from.")
-    return Options(classes=tuple(given.pop("class", ())), training=given.pop("preset", "") == "training", **given)
-
-
-def _first(errors: Any) -> str:
-    return errors[0] if isinstance(errors, list) else _first(next(iter(errors.values())))

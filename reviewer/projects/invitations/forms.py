@@ -1,0 +1,7 @@
+from django import forms
+
+from reviewer.models import Role
+
+
+class InvitationForm(forms.Form):
+    role = forms.ChoiceField(choices=Role)
