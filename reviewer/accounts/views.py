@@ -16,7 +16,8 @@ from reviewer.web.http import PageRequest
 @login_not_required
 @require_GET
 def sign_in_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    if not (user := linked_user(user_id, token)):
+    user = linked_user(user_id, token)
+    if not user:
         raise Refused("This link has been used or has expired. Sign in with your password, or ask for a new link.")
     login(request, user)
     request.session["by_link"] = True

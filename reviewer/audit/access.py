@@ -23,7 +23,8 @@ def visible_audits(lead: Member) -> QuerySet[Audit]:
 
 def access_audit(user: Any, audit_id: int) -> tuple[Member, Audit]:
     lead = access_project(user, get_object_or_404(Audit.objects.only("project_id"), pk=audit_id).project_id, LEAD)
-    if not (audit := visible_audits(lead).filter(pk=audit_id).first()):
+    audit = visible_audits(lead).filter(pk=audit_id).first()
+    if not audit:
         raise PermissionDenied("This audit covers traces that you are labelling blind, so it is hidden for now.")
     return lead, audit
 
@@ -31,6 +32,7 @@ def access_audit(user: Any, audit_id: int) -> tuple[Member, Audit]:
 def log_views(lead: Member, trace_ids: Collection[int]) -> None:
     """`log_view` for many traces at once: a page that gives a trace's treatment or class has unblinded it."""
     views = UnblindedView.objects.filter(user_id=lead.user_id, trace_id__in=trace_ids)
-    if new := set(trace_ids) - set(views.values_list("trace_id", flat=True)):
+    new = set(trace_ids) - set(views.values_list("trace_id", flat=True))
+    if new:
         rows = (UnblindedView(project_id=lead.project_id, user_id=lead.user_id, trace_id=pk) for pk in new)
         UnblindedView.objects.bulk_create(rows, ignore_conflicts=True)

@@ -27,7 +27,8 @@ def start_audit(
         mapped = read_factors(factors)
     except ValueError as error:
         raise Refused(str(error)) from error
-    if not (total := filtered(lead, query).count()):
+    total = filtered(lead, query).count()
+    if not total:
         raise Refused("No traces match, so there is nothing to audit.")
     with transaction.atomic():
         audit = lead.project.audits.create(

@@ -31,7 +31,8 @@ def report_html(report: Json, project: str = "", overridden_leaks: list[str] | N
 
 
 def report_download(lead: Member, audit: Audit) -> HttpResponse:
-    if not (report := seen_report(lead, audit)):
+    report = seen_report(lead, audit)
+    if not report:
         raise Conflict("The audit has not finished.")
     html = report_html(report, lead.project.name, audit.codebook.overridden_leaks)
     return HttpResponse(

@@ -43,7 +43,8 @@ class AuditForm(forms.Form):
         fields["fields_to_map"].choices = [(f"metadata.{key}", key) for key in sorted(keys)[:MAX_OFFERED]]
 
     def arguments(self) -> dict[str, Any]:
-        given, query = self.cleaned_data, self.query.copy()
+        given = self.cleaned_data
+        query = self.query.copy()
         if given["upload"]:
             query["upload"] = given["upload"]
         factors = given["fields_to_map"] + [entry for entry in given["other_fields"].split(",") if entry.strip()]

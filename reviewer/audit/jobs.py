@@ -63,7 +63,8 @@ def run(job: Job, audit_id: int) -> None:
 
 def _rows(audit: Audit, result: Result, ids: list[int]) -> Iterator[AuditRow]:
     for row in result.campaign.rows:
-        request, match = result.campaign.requests[row.request], result.matches.get(row.request)
+        request = result.campaign.requests[row.request]
+        match = result.matches.get(row.request)
         yield AuditRow(
             audit_id=audit.pk,
             trace_id=ids[row.index],

@@ -38,10 +38,10 @@ def new(request: PageRequest, project_id: int) -> HttpResponse:
 
 def result(request: PageRequest, audit_id: int) -> HttpResponse:
     lead, audit = access_audit(request.user, audit_id)
+    if request.htmx and audit.finished:
+        return HttpResponseClientRefresh()
     if request.htmx:
-        return (
-            HttpResponseClientRefresh() if audit.finished else render(request, "audit/_progress.html", {"audit": audit})
-        )
+        return render(request, "audit/_progress.html", {"audit": audit})
     query = QueryDict(audit.filter, mutable=True)
     context = {
         "member": lead,
@@ -59,7 +59,8 @@ def result(request: PageRequest, audit_id: int) -> HttpResponse:
 
 def group(request: PageRequest, audit_id: int, number: int) -> HttpResponse:
     lead, audit = access_audit(request.user, audit_id)
-    group, by_row = get_object_or_404(audit.groups, number=number), request.GET.get("by") == "rows"
+    group = get_object_or_404(audit.groups, number=number)
+    by_row = request.GET.get("by") == "rows"
     page, entries = display.group_page(lead, group, request.GET.get("page"), by_row)
     context = {"member": lead, "audit": audit, "group": group, "page": page, "entries": entries, "by_row": by_row}
     return render(request, "audit/group.html", context | {"rows": sum(map(len, group.requests))})

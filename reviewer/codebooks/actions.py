@@ -15,7 +15,8 @@ from scoring.codebooks.loading import MAX_BYTES, decode
 from scoring.codebooks.writing import next_version, one_question
 from scoring.models import StoredCodebook
 
-DEFAULT, LEAKY = "security-endpoint", "leaky-example"
+DEFAULT = "security-endpoint"
+LEAKY = "leaky-example"
 
 
 class Leaky(Refused):
@@ -54,7 +55,8 @@ def find(project: Project, reference: str) -> StoredCodebook:
     """NAME@VERSION, or NAME for its highest version. It locks nothing."""
     name, _, version = reference.partition("@")
     for own in versions(project, name):
-        if found := next((each for each in own if version in ("", each.version)), None):
+        found = next((each for each in own if version in ("", each.version)), None)
+        if found:
             return found
     raise Refused(f"There is no codebook named {reference!r}. The known ones are: {', '.join(dict(choices(project)))}.")
 
@@ -69,7 +71,8 @@ def lock(project: Project, name: str, override: bool = False) -> StoredCodebook:
         found = [str(leak) for leak in leaks(stored.parsed)]
         if found and not override:
             raise Leaky(f"{stored} is not blind to treatment. {' '.join(found)} Fix it, or lock it with an override.")
-        stored.locked_at, stored.overridden_leaks = timezone.now(), found
+        stored.locked_at = timezone.now()
+        stored.overridden_leaks = found
         stored.save()
     return stored
 

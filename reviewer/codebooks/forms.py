@@ -10,7 +10,8 @@ from scoring.codebooks.tables import MAX_NAME
 
 # The digits, and then the letters that the labelling page has no other use for.
 KEYS = "123456789abcdefhilqstvwyz"
-UNSURE, NONE = "unsure", "none"
+UNSURE = "unsure"
+NONE = "none"
 
 
 class QuestionForm(forms.Form):
@@ -109,7 +110,8 @@ def _options(predicate: Predicate) -> list[Option]:
 def _values(predicate: Predicate, answer: Answer) -> list[str]:
     if answer is None:
         return [UNSURE]
-    return [str(predicate.options.index(each)) for each in (answer if isinstance(answer, list) else [answer])] or [NONE]
+    chosen = answer if isinstance(answer, list) else [answer]
+    return [str(predicate.options.index(each)) for each in chosen] or [NONE]
 
 
 def _answer(predicate: Predicate, values: list[str]) -> Answer:

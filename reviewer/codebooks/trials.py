@@ -92,7 +92,8 @@ def class_changes(lead: Member, old: Codebook, new: Codebook, after: int = 0) ->
 
     changes = [each for pk, trace in load_many(batch) for each in classes(pk, trace) if each.old != each.new]
     last = max(batch, default=after)
-    compared, total = traces.filter(pk__lte=last).count(), traces.count()
+    compared = traces.filter(pk__lte=last).count()
+    total = traces.count()
     return Changes(changes, compared, total, last if compared < total else None)
 
 

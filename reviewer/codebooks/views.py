@@ -25,7 +25,8 @@ from scoring.models import StoredCodebook
 
 def codebooks(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
-    if file := request.FILES.get("file"):
+    file = request.FILES.get("file")
+    if file:
         try:
             return redirect("codebook", actions.save_file(lead.project, file).pk)
         except Refused as refusal:

@@ -19,7 +19,8 @@ GONE = "(deleted)"
 def prune_designs(job: Job) -> None:
     for study in _with_new_deletions(job.project_id):
         last_entry, _ = log.head(study)
-        words, strata = _words_in_use(study), {"", *study.items.values_list("stratum", flat=True).distinct()}
+        words = _words_in_use(study)
+        strata = {"", *study.items.values_list("stratum", flat=True).distinct()}
         with ledger.holding(job):
             study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
             was = {key: value for key, value in study_record(study).items() if key in ("design_sha256", "masks_sha256")}
@@ -36,7 +37,8 @@ def _prune(study: Study, words: set[str], strata: set[str]) -> None:
     for leak in study.design["leaks"]:
         leak["words"] = kept(leak["words"])
     for stratum in study.design["strata"]:
-        stratum["name"] = stratum["name"] if stratum["name"] in strata else GONE
+        if stratum["name"] not in strata:
+            stratum["name"] = GONE
 
 
 def _words_in_use(study: Study) -> set[str]:

@@ -16,7 +16,8 @@ def retire_items(traces: QuerySet[StoredTrace], user_id: int) -> None:
     # Whoever labels or adjudicates takes the study's lock, so nothing joins an item once it has been copied.
     for study in Study.objects.select_for_update(no_key=True).filter(pk__in=held.values("study")).order_by("pk"):
         items = held.filter(study=study)
-        labels, adjudications = defaultdict(list), defaultdict(list)
+        labels = defaultdict(list)
+        adjudications = defaultdict(list)
         for each in records.label_records(items):
             labels[each["item"]].append(emptied(each))
         for each in records.adjudication_records(items):

@@ -90,7 +90,8 @@ def erase_project(job: Job) -> None:
     for model, path in LARGE:
         _repeat(job, partial(_delete_part, model._base_manager.filter(**{path: project_id})))
     for link in Project._meta.related_objects:
-        if _is_leaf(model := link.related_model) and model is not Job:
+        model = link.related_model
+        if _is_leaf(model) and model is not Job:
             _repeat(job, partial(_delete_part, model._base_manager.filter(**{link.field.name: project_id})))
     _drop_files(Upload.objects.filter(project_id=project_id))
     with ledger.holding(job):
@@ -138,6 +139,7 @@ def _scrubbed(job: Job) -> bool:
     if not sqlite.in_use():
         return True
     _repeat(job, sqlite.text_index_merger())
-    if not (done := sqlite.overwrite_leftovers()):
+    done = sqlite.overwrite_leftovers()
+    if not done:
         ledger.postpone(job, ledger.RETRY_DELAY)
     return done

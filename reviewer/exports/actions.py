@@ -15,8 +15,10 @@ from scoring.corpus.options import Options
 
 
 def export_study(study: Study, suffix: str, query: QueryDict) -> StreamingHttpResponse:
-    options, classes = _options(ExportQuery, query), study.codebook.parsed.classes
-    if unknown := [name for name in options.classes if name not in classes]:
+    options = _options(ExportQuery, query)
+    classes = study.codebook.parsed.classes
+    unknown = [name for name in options.classes if name not in classes]
+    if unknown:
         raise Refused(f"The codebook has no class {unknown[0]}. It has {', '.join(classes)}.")
     return export(StudySource(study), suffix, options)
 
@@ -26,7 +28,8 @@ def export_bundle(study: Study, query: QueryDict) -> StreamingHttpResponse:
 
 
 def export_traces(member: Member, suffix: str, query: QueryDict) -> StreamingHttpResponse:
-    source, options = FilterSource(member.project_id, filtered(member, query)), _options(ExportQuery, query)
+    source = FilterSource(member.project_id, filtered(member, query))
+    options = _options(ExportQuery, query)
     log_view(member)
     return export(source, suffix, options)
 

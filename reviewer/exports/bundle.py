@@ -30,7 +30,9 @@ Files = Iterator[tuple[str, Iterable[bytes]]]
 def bundle(study: Study, options: Options) -> Iterator[bytes]:
     if not study.closed:
         raise Conflict("Close the study first. A bundle is the record of a finished one.")
-    head, traces, record = log.head(study), dict(study.items.values_list("pk", "trace")), load_record(study)
+    head = log.head(study)
+    traces = dict(study.items.values_list("pk", "trace"))
+    record = load_record(study)
     if log.head(study) != head:
         raise Conflict("The study changed while it was being read. Try again.")
     return _zipped(_files(study, record, traces, options, head))
@@ -71,7 +73,8 @@ def _files(study: Study, record: StudyRecord, traces: dict[int, int], options: O
 
 def _write_corpus(file: IO[bytes], record: StudyRecord, traces: dict[int, int], options: Options) -> list[str]:
     """Returns the splits that have traces. With `options.redact`, also redacts the record in place."""
-    splits, about_item = set(), defaultdict(list)
+    splits = set()
+    about_item = defaultdict(list)
     for each in (*record.items, *record.labels, *record.adjudications):
         about_item[each["item"]].append(each)
     for trace in reviewed([(traces[review["item"]], review) for review in record.reviews()], options):
@@ -94,7 +97,8 @@ def _redact_texts(records: list[Json], trace: Json | None = None) -> Redactor:
 
 
 def _zipped(files: Files) -> Iterator[bytes]:
-    pipe, sums = writers.Pipe(), ""
+    pipe = writers.Pipe()
+    sums = ""
     with ZipFile(pipe, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in files:
             digest = sha256()

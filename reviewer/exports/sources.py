@@ -30,14 +30,16 @@ class Source(Protocol):
 
 class StudySource:
     def __init__(self, study: Study) -> None:
-        self.name, self.study = f"study-{study.pk}", study
+        self.name = f"study-{study.pk}"
+        self.study = study
         asked = [f"answer_{predicate.id}" for predicate in study.codebook.parsed.predicates]
         seats = [f"{key}_{at + 1}" for at in range(study.seats) for key in ("reviewer", "class", *asked, "note")]
         self.columns = ["item", "codebook_class", "single_rated", "stratum", "weight", *seats, "adjudicator", "reason"]
 
     def reviews(self) -> Iterator[tuple[int, Json]]:
         for batch in batches(list(self.study.items.order_by("pk").values_list("pk", "trace")), BATCH, size=lambda _: 1):
-            traces, part = dict(batch), load_record(self.study, pk__range=(batch[0][0], batch[-1][0]))
+            traces = dict(batch)
+            part = load_record(self.study, pk__range=(batch[0][0], batch[-1][0]))
             yield from ((traces[review["item"]], review) for review in part.reviews())
 
     def cells(self, review: Json) -> Json:
@@ -63,7 +65,8 @@ class FilterSource:
             for pk, status, risk, state in batch:
                 # A trace that was not scored to the end cannot be called unflagged.
                 label = risk or (UNFLAGGED if status == StoredTrace.Status.SCORED else None)
-                label = State.DISMISSED.value if risk and state == State.DISMISSED else label
+                if risk and state == State.DISMISSED:
+                    label = State.DISMISSED.value
                 yield pk, {"label": label, "risk": risk or None, "state": state or "open", "findings": findings[pk]}
 
     def cells(self, review: Json) -> Json:

@@ -27,5 +27,8 @@ def spliced_lines(reviews: Iterable[tuple[int, Json]]) -> Iterator[bytes]:
             if b'"review":' in body or len(after) > 1:
                 yield f"{compact(with_review(load(pk).record, review))}\n".encode()
                 continue
-            yield from (before, tools[toolset], after[0][:-1]) if toolset else [before[:-1]]
+            if toolset:
+                yield from (before, tools[toolset], after[0][:-1])
+            else:
+                yield before[:-1]
             yield f',"review":{compact(review)}}}\n'.encode()

@@ -53,14 +53,19 @@ def _content(source: Source, suffix: str, options: Options) -> Iterator[bytes]:
         records = (redact_reviewed(record, Redactor(record)) for record in records)
     split = ["split"] if options.test_percent else []
     if options.training:
-        records, columns = map(training_example, records), ["messages", "tools", "label", *split]
+        records = map(training_example, records)
+        columns = ["messages", "tools", "label", *split]
     elif suffix == "csv":
-        records, columns = (_cells(source, each) for each in records), ["id", "model", "label", *split, *source.columns]
+        records = (_cells(source, each) for each in records)
+        columns = ["id", "model", "label", *split, *source.columns]
     elif suffix == "parquet":
-        records, columns = map(writers.parquet_row, records), writers.parquet_columns(bool(split))
+        records = map(writers.parquet_row, records)
+        columns = writers.parquet_columns(bool(split))
     if suffix == "jsonl":
         return writers.json_lines(records)
-    return (writers.csv_file if suffix == "csv" else writers.parquet_file)(records, columns)
+    if suffix == "csv":
+        return writers.csv_file(records, columns)
+    return writers.parquet_file(records, columns)
 
 
 def _cells(source: Source, record: Json) -> Json:

@@ -11,7 +11,8 @@ from reviewer.web.http import PageRequest
 
 def export_study(request: PageRequest, study_id: int) -> HttpResponseBase:
     member, study = access_results(request.user, study_id)
-    if (suffix := request.GET.get("as")) == "bundle":
+    suffix = request.GET.get("as")
+    if suffix == "bundle":
         return actions.export_bundle(study, request.GET)
     if suffix in FORMATS:
         return actions.export_study(study, suffix, request.GET)
@@ -21,7 +22,8 @@ def export_study(request: PageRequest, study_id: int) -> HttpResponseBase:
 
 def export_traces(request: PageRequest, project_id: int) -> HttpResponseBase:
     member = access_project(request.user, project_id, ANALYST)
-    if (suffix := request.GET.get("as")) in FORMATS:
+    suffix = request.GET.get("as")
+    if suffix in FORMATS:
         return actions.export_traces(member, suffix, request.GET)
     context = {"member": member, "filters": only_filters(request.GET), "count": filtered(member, request.GET).count()}
     return render(request, "exports/export.html", context)

@@ -53,7 +53,8 @@ def restore(source: IO[bytes]) -> None:
     if User._meta.db_table in connection.introspection.table_names() and User.objects.exists():
         raise Refused("this database is in use. Restore into a new TRACEJURY_HOME, or a new PostgreSQL database")
     with ZipFile(source) as archive:
-        manifest, executor = json.loads(archive.read("manifest.json")), MigrationExecutor(connection)
+        manifest = json.loads(archive.read("manifest.json"))
+        executor = MigrationExecutor(connection)
         migrations = [tuple(migration) for migration in manifest["migrations"]]
         if manifest["format"] > FORMAT or not all(migration in executor.loader.graph.nodes for migration in migrations):
             raise Refused("a later release made this backup; upgrade tracejury first")
@@ -66,7 +67,8 @@ def restore(source: IO[bytes]) -> None:
             for statement in connection.ops.sequence_reset_sql(no_style(), models):
                 cursor.execute(statement)
             for member in archive.namelist():
-                if (name := member.removeprefix("files/")) != member and not default_storage.exists(name):
+                name = member.removeprefix("files/")
+                if name != member and not default_storage.exists(name):
                     default_storage.save(name, File(archive.open(member)))
     call_command("migrate", verbosity=0, skip_checks=True)
 

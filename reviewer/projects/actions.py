@@ -23,7 +23,8 @@ def create_project(user: Any, name: str) -> Project:
 
 @transaction.atomic
 def set_role(project: Project, username: str, role: str) -> Member:
-    if not (user := User.objects.filter(username=username).first()):
+    user = User.objects.filter(username=username).first()
+    if not user:
         raise Refused(f"There is no account named {username}. An admin can add it.")
     member, _ = project.members.update_or_create(user=user, defaults={"role": role})
     _require_a_lead(project)

@@ -25,7 +25,8 @@ MOST_PAIRS = 100
 def concordance(request: Request, study_id: int) -> Response:
     """Agreement, with each item that reviewers or the codebook dispute. An undefined statistic is null."""
     _, study = access_results(request.user, study_id)
-    figures, traces = figures_of(study), dict(study.items.values_list("pk", "trace"))
+    figures = figures_of(study)
+    traces = dict(study.items.values_list("pk", "trace"))
 
     def disputed(result: ItemResult) -> Json:
         verdicts = {"classes": result.classes, "consensus": result.consensus, "codebook": result.codebook_class}

@@ -64,8 +64,9 @@ def _json_rows(text: IO[str], codebook: Codebook) -> Iterator[Row]:
             record = None
         if not isinstance(record, dict):
             yield Row(line, fault="The line is not one JSON object.")
-        elif isinstance(review := record.get("review"), dict):
-            yield from (_row(line, {"id": record.get("id"), **label}, codebook) for label in _exported(review))
+        elif isinstance(record.get("review"), dict):
+            for label in _exported(record["review"]):
+                yield _row(line, {"id": record.get("id"), **label}, codebook)
         else:
             yield _row(line, record, codebook)
 
@@ -76,18 +77,21 @@ def _exported(review: Json) -> Iterator[Json]:
     for label in labels if isinstance(labels, list) else []:
         if isinstance(label, dict):
             yield label | {"item": review.get("item")}
-    if name := review.get("consensus") or review.get("label"):
+    name = review.get("consensus") or review.get("label")
+    if name:
         yield {"item": review.get("item"), "label": name}
 
 
 def _csv_rows(text: IO[str], codebook: Codebook) -> Iterator[Row]:
-    keys, values = {*COLUMNS["id"], "item"}, {*COLUMNS["label"], *(_plain(each.id) for each in codebook.predicates)}
+    keys = {*COLUMNS["id"], "item"}
+    values = {*COLUMNS["label"], *(_plain(each.id) for each in codebook.predicates)}
     for delimiter in ",;\t|":
         with suppress(csv.Error):
             text.seek(0)
             reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
             headers = ([_plain(cell) for cell in cells] for cells in islice(reader, TITLE_ROWS))
-            if header := next((names for names in headers if keys & {*names} and values & {*names}), None):
+            header = next((names for names in headers if keys & {*names} and values & {*names}), None)
+            if header:
                 return _csv_body(reader, header, codebook)
     raise BadLabelFile(
         "No header row names an id column with a label column, or with one for each question. "
@@ -96,7 +100,8 @@ def _csv_rows(text: IO[str], codebook: Codebook) -> Iterator[Row]:
 
 
 def _csv_body(reader: Any, header: list[str], codebook: Codebook) -> Iterator[Row]:
-    if twice := [name for at, name in enumerate(header[:1000]) if name and name in header[:at]]:
+    twice = [name for at, name in enumerate(header[:1000]) if name and name in header[:at]]
+    if twice:
         raise BadLabelFile(f"Line {reader.line_num} names the column {twice[0]} twice.")
     try:
         for cells in reader:
@@ -127,12 +132,14 @@ def _row(line: int, record: Json, codebook: Codebook) -> Row:
     row = Row(line)
     for column, names in COLUMNS.items():
         setattr(row, column, next(filter(None, (_text(cells.get(name)) for name in names)), ""))
-    if isinstance(steps := cells.get("cited_steps"), list):
+    steps = cells.get("cited_steps")
+    if isinstance(steps, list):
         row.cited_steps = [step for step in steps if type(step) is int and step >= 0]
+    given = [each for each in codebook.predicates if cells.get(_plain(each.id), "") != ""]
     try:
         if isinstance(cells.get("answers"), dict) and cells["answers"]:
             row.answers = codebook.clean_answers(cells["answers"])
-        elif given := [each for each in codebook.predicates if cells.get(_plain(each.id), "") != ""]:
+        elif given:
             row.answers = codebook.clean_answers({each.id: _answer(each, cells[_plain(each.id)]) for each in given})
     except CodebookError as error:
         # Answers to another codebook's questions do not spoil the class that came with them.
@@ -151,8 +158,11 @@ def _answer(predicate: Predicate, cell: Any) -> Any:
     text = cell.strip().casefold()
     if predicate.kind is not Kind.SEVERAL or text in UNSURE:
         return known.get(text, cell)
-    parts = [text] if text in known else [] if text in ("none", "none of these") else re.split("[,;|]", text)
-    return [known.get(part.strip(), part) for part in parts]
+    if text in known:
+        return [known[text]]
+    if text in ("none", "none of these"):
+        return []
+    return [known.get(part.strip(), part) for part in re.split("[,;|]", text)]
 
 
 def _text(value: Any) -> str:

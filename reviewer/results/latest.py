@@ -12,7 +12,8 @@ _kept: dict[object, Figures] = {}
 def figures_of(study: Study) -> Figures:
     """Shared between requests, so leave them as they are. Whatever changes a figure also extends the log."""
     key = (study.pk, study.created, log.head(study))
-    if (figures := _kept.get(key)) is None:
+    figures = _kept.get(key)
+    if figures is None:
         _kept.clear()
         figures = _kept[key] = Figures(load_record(study))
     return figures

@@ -28,7 +28,8 @@ def report_response(study: Study) -> HttpResponse:
 
 
 def report_context(study: Study, record: StudyRecord, head: tuple[int, str]) -> dict[str, Any]:
-    figures, shown = Figures(record), {path.split(".")[0] for path in record.codebook.shows}
+    figures = Figures(record)
+    shown = {path.split(".")[0] for path in record.codebook.shows}
     disputable = [each for each in record.results if each.disputed or each.adjudication or each.differs_from_codebook]
     return {
         "study": study,

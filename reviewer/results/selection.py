@@ -10,7 +10,8 @@ from scoring.results.record import ItemResult
 
 class Selection:
     def __init__(self, figures: Figures, query: Mapping[str, str]) -> None:
-        self.figures, self.query = figures, query
+        self.figures = figures
+        self.query = query
         self.question = figures.codebook.asked.get(query.get("on", ""))
 
     @cached_property
@@ -21,8 +22,11 @@ class Selection:
 
     @cached_property
     def against(self) -> Matrix | None:
-        sources, asked = self.figures.sources, self.query.get("source", "")
-        return self.figures.against(asked if asked in sources else sources[0]) if sources else None
+        sources = self.figures.sources
+        asked = self.query.get("source", "")
+        if not sources:
+            return None
+        return self.figures.against(asked if asked in sources else sources[0])
 
     @cached_property
     def matrix(self) -> Matrix | None:

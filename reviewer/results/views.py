@@ -52,7 +52,8 @@ def report(request: PageRequest, study_id: int) -> HttpResponse:
 
 def adjudicate(request: PageRequest, item_id: int) -> HttpResponse:
     member, item = access_item(request.user, item_id)
-    study, record = item.study, load_record(item.study, pk=item_id)
+    study = item.study
+    record = load_record(item.study, pk=item_id)
     others = [pk for pk in adjudication.unsettled(study) if pk != item_id]
     following = next((pk for pk in others if pk > item_id), others[0] if others else None)
     form = AdjudicationForm(request.POST or None, record.codebook, record.results[0])

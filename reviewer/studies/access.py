@@ -23,7 +23,8 @@ def visible_studies(member: Member) -> QuerySet[Study]:
 def access_pool(user: Any, study_id: int) -> PoolMember:
     """One query, since every label comes through here."""
     places = PoolMember.objects.select_related("study__codebook").filter(study__project__members__user=user)
-    if not (place := next(iter(places.filter(study=study_id, user=user, removed=None)), None)):
+    place = next(iter(places.filter(study=study_id, user=user, removed=None)), None)
+    if not place:
         access_study(user, study_id, ANYONE)  # outside the project, the answer is 404
         raise PermissionDenied("You are not a reviewer in this study.")
     return place
@@ -34,7 +35,8 @@ def access_assignment(user: Any, assignment_id: UUID) -> tuple[PoolMember, Assig
     place = access_pool(user, assignment.study_id)
     if assignment.reviewer_id != user.pk:
         raise PermissionDenied("This item is not yours. One that is left waiting can go to another reviewer.")
-    assignment.study, assignment.reviewer = place.study, user
+    assignment.study = place.study
+    assignment.reviewer = user
     return place, assignment
 
 

@@ -23,7 +23,9 @@ from scoring.codebooks.masking import LeakFinder
 from scoring.findings import Severity
 from scoring.stats.replays import behaviour_key, request_keys
 
-NOT_FLAGGED, NO_VALUE, ADDED = "not flagged", "(none)", "not flagged, added"
+NOT_FLAGGED = "not flagged"
+NO_VALUE = "(none)"
+ADDED = "not flagged, added"
 BY_COLUMN = ("risk", "severity", "model")
 # The parts of a filter that no unflagged trace could meet.
 ABOUT_FINDINGS = ("risk", "severity", "detector", "like", "state", "assignee", "tag")
@@ -31,15 +33,18 @@ ABOUT_FINDINGS = ("risk", "severity", "detector", "like", "state", "assignee", "
 
 class Draw:
     def __init__(self, lead: Member, traces: QuerySet[StoredTrace], design: Design, codebook: Codebook) -> None:
-        self.design, self.codebook = design, codebook
+        self.design = design
+        self.codebook = codebook
         _check(design, codebook, traces)
-        if not (units := self._units(traces)):
+        units = self._units(traces)
+        if not units:
             raise Refused("No traces match, so there is nothing to label.")
         random = Random(design.seed)
         chosen = sample(units, design.size or len(units), random)
         if design.unflagged:
             added = self._unflagged(lead, traces)
-            units, chosen = units + added, chosen + sample(added, design.unflagged, random)
+            units = units + added
+            chosen = chosen + sample(added, design.unflagged, random)
         self.practice, self.items = set_aside(units, chosen, design.practice, random)
         self.traces = sum(unit.rows for unit in units)
         self.population = Counter(unit.stratum for unit in units)
@@ -69,7 +74,8 @@ class Draw:
         by = self.design.stratify_by
         rows = traces.order_by("pk").values_list("pk", "family", by if by in BY_COLUMN else "pk")
         units = {pk: Unit(pk, family, _column_stratum(by, value)) for pk, family, value in rows.iterator()}
-        by_content, by_request = by not in ("", *BY_COLUMN), self.design.unit == Study.Unit.REQUEST
+        by_content = by not in ("", *BY_COLUMN)
+        by_request = self.design.unit == Study.Unit.REQUEST
         if not by_content and not by_request:
             return list(units.values())
         behaviours: dict[int, str] = {}
@@ -81,14 +87,16 @@ class Draw:
                 behaviours[pk] = behaviour_key(trace) if by_request else ""
                 yield trace
 
-        keys, requests = request_keys(read()), defaultdict(list)
+        keys = request_keys(read())
+        requests = defaultdict(list)
         for key, pk in zip(keys, behaviours, strict=True):
             requests[key if by_request else pk].append(units[pk])
         for first, *replays in requests.values():
             first.rows += len(replays)
             if any(behaviours[replay.trace] != behaviours[first.trace] for replay in replays):
                 first.class_name = UNRESOLVED
-                first.stratum = UNRESOLVED if by == "class" else first.stratum
+                if by == "class":
+                    first.stratum = UNRESOLVED
         return [replays[0] for replays in requests.values()]
 
     def _content_stratum(self, trace: Trace) -> str:
@@ -104,7 +112,8 @@ class Draw:
             query.pop(name, None)
         query["flagged"] = "false"
         others = filtered(lead, query).filter(status=StoredTrace.Status.SCORED).exclude(pk__in=traces.values("pk"))
-        if not (units := self._units(others)):
+        units = self._units(others)
+        if not units:
             raise Refused("The filter leaves out no unflagged trace. To be sure of getting some, stratify by risk.")
         for unit in units:
             unit.stratum = ADDED
@@ -112,7 +121,8 @@ class Draw:
 
     def _read_items(self) -> None:
         """One pass over the chosen traces, a few in memory at a time."""
-        units, finder = {unit.trace: unit for unit in (*self.practice, *self.items)}, LeakFinder()
+        units = {unit.trace: unit for unit in (*self.practice, *self.items)}
+        finder = LeakFinder()
 
         def read() -> Iterator[Trace]:
             for pk, trace in load_many(units):

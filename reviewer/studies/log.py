@@ -26,7 +26,8 @@ def extend(study: Study, kind: str, entries: Iterable[Json]) -> None:
 
 def _extend_locked(study: Study, kind: str, entries: Iterable[Json]) -> None:
     number, previous = head(study)
-    at, rows = timezone.now().isoformat(timespec="seconds"), []
+    at = timezone.now().isoformat(timespec="seconds")
+    rows = []
     for data in entries:
         number += 1
         previous = hash_chain.link(previous, number, at, kind, data)

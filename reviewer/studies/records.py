@@ -23,7 +23,9 @@ ADJUDICATION_COLUMNS = ("item_id", "adjudicator__username", "answers", "class_na
 def load_record(study: Study, **only: Any) -> StudyRecord:
     """The whole study, or the part of it that concerns the items which pass the filter `only`."""
     items = study.items.filter(**only)
-    kept, labels, adjudications = item_records(items), label_records(items), adjudication_records(items)
+    kept = item_records(items)
+    labels = label_records(items)
+    adjudications = adjudication_records(items)
     # Read last, so that an item which is deleted meanwhile is found in one place or the other.
     deleted = {} if only else {each.item: each for each in study.deleted_items.order_by("item")}
 
@@ -91,7 +93,8 @@ def item_records(items: Any) -> list[Json]:
 
     @cache
     def texts(stratum: str, earlier: str) -> Json:
-        classes = {storable(source): name for source, value in json.loads(earlier).items() if (name := class_of(value))}
+        named = [(source, class_of(value)) for source, value in json.loads(earlier).items()]
+        classes = {storable(source): name for source, name in named if name}
         return seal(stratum=stratum, earlier=classes)
 
     return [

@@ -22,7 +22,8 @@ class DesignSerializer(serializers.Serializer):
     def validate_filter(self, text: str) -> str:
         # A misspelt name would silently select every trace.
         query = QueryDict(text.removeprefix("?"))
-        if unknown := [name for name in query if name not in NAMES]:
+        unknown = [name for name in query if name not in NAMES]
+        if unknown:
             raise serializers.ValidationError(f"There is no filter {unknown[0]!r}. There are: {', '.join(NAMES)}.")
         return only_filters(query).urlencode()
 

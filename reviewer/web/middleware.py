@@ -47,7 +47,9 @@ class ShowRefusals(MiddlewareMixin):
             return _unavailable(request, error)
         if isinstance(error, RequestDataTooBig):
             return _refusal(request, TOO_BIG.format(settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20), 413)
-        return _refusal(request, str(error), error.status) if isinstance(error, Refused) else None
+        if isinstance(error, Refused):
+            return _refusal(request, str(error), error.status)
+        return None
 
 
 def _refusal(request: Any, message: str, status: int) -> HttpResponse:
@@ -62,7 +64,8 @@ def _unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
     """Plain text, since a page would need the database."""
     full = getattr(error, "errno", None) == errno.ENOSPC
     cause = "The server's disk is full." if full else "The server cannot use its database or storage just now."
-    message, headers = f"{cause} Try again later.", {"Retry-After": "5"}
+    message = f"{cause} Try again later."
+    headers = {"Retry-After": "5"}
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=503, headers=headers)
     return HttpResponse(message, "text/plain", 503, headers=headers)

@@ -12,7 +12,8 @@ class ShallowJson(JSONParser):
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
         try:
-            if not too_deep(data := super().parse(stream, media_type, parser_context)):
+            data = super().parse(stream, media_type, parser_context)
+            if not too_deep(data):
                 return data
         except RecursionError:
             pass

@@ -32,7 +32,8 @@ def invite(lead: Member, role: str, study: Study | None = None) -> str:
 
 def invitation_for(token: str) -> Invitation:
     waiting = Invitation.objects.filter(expires__gt=timezone.now(), sender__role=Role.LEAD)
-    if not (invitation := waiting.select_related("project", "study").filter(digest=token_digest(token)).first()):
+    invitation = waiting.select_related("project", "study").filter(digest=token_digest(token)).first()
+    if not invitation:
         raise Refused(SPENT)
     return invitation
 

@@ -40,7 +40,8 @@ def withdraw(request: PageRequest, project_id: int, invitation_id: int) -> HttpR
 @login_not_required
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     """Only a POST spends the link, since chat programs fetch the links that they are sent."""
-    invitation, user = actions.invitation_for(token), request.user
+    invitation = actions.invitation_for(token)
+    user = request.user
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     if request.method == "POST" and isinstance(user, User):
         actions.accept(invitation, user)

@@ -21,7 +21,8 @@ from reviewer.access import LEAD, access_project
 from reviewer.projects.live.actions import receive_spans
 from reviewer.web.errors import Refused, TooLarge
 
-PROTOBUF, JSON = "application/x-protobuf", "application/json"
+PROTOBUF = "application/x-protobuf"
+JSON = "application/json"
 BODIES = {PROTOBUF: OpenApiTypes.BINARY, JSON: OpenApiTypes.OBJECT}
 
 
@@ -33,7 +34,8 @@ class JsonStatus(JSONRenderer):
 
 
 class ProtobufStatus(BaseRenderer):
-    media_type, charset = PROTOBUF, None
+    media_type = PROTOBUF
+    charset = None
     format = JsonStatus.format  # so that the schema offers no ?format=
 
     def render(self, data: Any, *_: Any) -> bytes:
@@ -59,13 +61,15 @@ def otlp(request: Request, project_id: int) -> HttpResponse:
     from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as protocol
 
     lead = access_project(request.user, project_id, LEAD)
-    if (kind := _kind(request)) not in BODIES:
+    kind = _kind(request)
+    if kind not in BODIES:
         raise UnsupportedMediaType(kind, f"Send {PROTOBUF} or {JSON}.")
     body = _body(request)
     try:
-        export = (
-            json.loads(body) if kind == JSON else MessageToDict(protocol.ExportTraceServiceRequest.FromString(body))
-        )
+        if kind == JSON:
+            export = json.loads(body)
+        else:
+            export = MessageToDict(protocol.ExportTraceServiceRequest.FromString(body))
         refused = receive_spans(lead.project, export.get("resourceSpans"))
     except (DecodeError, *MALFORMED) as error:
         raise Refused(f"The body is not an OTLP trace export in {kind}: {error}") from error
@@ -84,16 +88,17 @@ def _kind(request: Request) -> str:
 
 
 def _body(request: Request) -> bytes:
-    encoding, longest = request.headers.get("Content-Encoding", "identity").lower(), limits.MAX_OTLP_MB * limits.MB
+    encoding = request.headers.get("Content-Encoding", "identity").lower()
+    longest = limits.MAX_OTLP_MB * limits.MB
     if encoding not in ("identity", "gzip"):
         raise UnsupportedMediaType(encoding, "Send the body as it is, or with gzip.")
     stream: Any = request.stream
+    if not stream:
+        return b""
+    if encoding == "gzip":
+        stream = gzip.GzipFile(fileobj=stream, mode="rb")
     try:
-        body = (
-            (gzip.GzipFile(fileobj=stream, mode="rb") if encoding == "gzip" else stream).read(longest + 1)
-            if stream
-            else b""
-        )
+        body = stream.read(longest + 1)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise Refused(f"The gzip data is damaged: {error}") from error
     if len(body) > longest:

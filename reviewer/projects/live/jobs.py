@@ -27,7 +27,8 @@ def assemble(job: Job, trace_ids: list[str]) -> None:
         batch: Batch = []
         skipped = Skipped()
         for trace_id, group in groupby(pending, lambda row: row.trace_id):
-            rows, left_out = list(group), Skipped()
+            rows = list(group)
+            left_out = Skipped()
             entries = [(place, bytes(row.data)) for place, row in enumerate(rows, 1)]
             found = list(read_log(opentelemetry.LOG, entries, left_out))
             silent = all(isinstance(each, Record) and not each.trace.messages for each in found)

@@ -50,7 +50,8 @@ def import_labels(study: Study, file: File, rater: str = "", *, preview: bool = 
     known = {row[:2]: row[2:] for row in stored.values_list("item", "rater", "class_name", "answers", "note")}
     found = Import()
     for (item, who), (row, *repeats) in matched.items():
-        if other := next((each for each in repeats if (each.label, each.answers) != (row.label, row.answers)), None):
+        other = next((each for each in repeats if (each.label, each.answers) != (row.label, row.answers)), None)
+        if other:
             for each in (row, *repeats):
                 each.fault = f"Lines {row.line} and {other.line} give this trace different labels from one rater."
         elif known.get((item, who)) == (row.label, row.answers, row.note):
@@ -67,7 +68,8 @@ def import_labels(study: Study, file: File, rater: str = "", *, preview: bool = 
 
 def _match(study: Study, rows: list[Row], rater: str) -> dict[tuple[int, str], list[Row]]:
     """The rows of each item and rater, with their classes settled. A row that has no item gets a fault."""
-    codebook, by_id = study.codebook.parsed, defaultdict(set)
+    codebook = study.codebook.parsed
+    by_id = defaultdict(set)
     for pk, external_id in study.items.filter(practice=False).values_list("pk", "trace__external_id"):
         by_id[external_id].add(str(pk))
     every_item = set().union(*by_id.values())
@@ -76,7 +78,8 @@ def _match(study: Study, rows: list[Row], rater: str) -> dict[tuple[int, str], l
     for row in (row for row in rows if not row.fault):
         # Item numbers may be another study's, so beside an id they only choose among the traces that share it.
         items = by_id[row.id] if row.id else every_item & {row.item}
-        items = {row.item} if row.item in items else items
+        if row.item in items:
+            items = {row.item}
         if len(items) != 1:
             many = f"{len(items)} items have this id. Add an item column, as in the study's CSV export."
             row.fault = many if items else "No item of this study has this id."

@@ -35,11 +35,13 @@ def next_assignment(place: PoolMember) -> Assignment | None:
     while True:
         # Another request of theirs may take a seat first. Then look again.
         with suppress(IntegrityError):
-            if seat := next(iter(held.all()), None):
+            seat = next(iter(held.all()), None)
+            if seat:
                 if _abandoned(seat):
                     held.update(taken=timezone.now())
                 return seat
-            if seat := _take_practice_seat(place) or _take_free_seat(place):
+            seat = _take_practice_seat(place) or _take_free_seat(place)
+            if seat:
                 return seat
             if not _free_abandoned_seat(place):
                 return held.first()
@@ -53,13 +55,15 @@ def submit_label(
     assignment: Assignment, answers: Any, note: str = "", cited_steps: Sequence[int] = (), idempotency_key: str = ""
 ) -> Label:
     """Label an item, or revise the label. Sending one twice stores it once."""
-    study, item = assignment.study, assignment.item
+    study = assignment.study
+    item = assignment.item
     codebook = study.codebook.parsed
     try:
         answers = codebook.clean_answers(answers)
     except CodebookError as error:
         raise Refused(str(error)) from error
-    if stray := [step for step in cited_steps if not 0 <= step < item.trace.steps]:
+    stray = [step for step in cited_steps if not 0 <= step < item.trace.steps]
+    if stray:
         raise Refused(f"This trace has no step {stray[0]}.")
     rules_read_trace = codebook.options.keys() - codebook.asked.keys()
     label = Label(
@@ -74,7 +78,8 @@ def submit_label(
         return _store(label)
     except Conflict:
         # A retry of a label that got in before the close is still a success.
-        if earlier := _repeated(label):
+        earlier = _repeated(label)
+        if earlier:
             return earlier
         raise
 
@@ -88,7 +93,8 @@ class Feedback:
 
 def feedback(label: Label) -> list[Feedback]:
     """How a practice label compares with the answers that the codebook computes. A real item gets none."""
-    item, codebook = label.assignment.item, label.assignment.study.codebook.parsed
+    item = label.assignment.item
+    codebook = label.assignment.study.codebook.parsed
     is_practice = item.practice and not label.assignment.study.closed
     computed = codebook.computed_answers(load(item.trace_id)) if is_practice else {}
     return [
@@ -105,13 +111,16 @@ def labelled_seats(place: PoolMember) -> QuerySet[Assignment]:
 
 @transaction.atomic
 def _store(label: Label) -> Label:
-    seat, reviewer = label.assignment, label.assignment.reviewer
+    seat = label.assignment
+    reviewer = label.assignment.reviewer
     assert reviewer
     hold_open(seat.study)
     mine = Assignment.objects.filter(pk=seat.pk, reviewer=reviewer)
     is_first = mine.filter(labelled=False).update(labelled=True)
-    if not is_first and (earlier := _repeated(label)):
-        return earlier
+    if not is_first:
+        earlier = _repeated(label)
+        if earlier:
+            return earlier
     total = "practised" if seat.item.practice else "labelled"
     in_pool = seat.study.pool.filter(user=reviewer, removed=None).update(**{total: F(total) + is_first})
     if not in_pool or not (is_first or mine.exists()):
@@ -135,7 +144,8 @@ def _take_practice_seat(place: PoolMember) -> Assignment | None:
     if place.practised >= study.design["practice"]:
         return None
     seen = Assignment.objects.filter(item=OuterRef("pk"), reviewer=place.user_id)
-    if not (item := study.items.filter(~Exists(seen), practice=True).order_by("pk").first()):
+    item = study.items.filter(~Exists(seen), practice=True).order_by("pk").first()
+    if not item:
         return None
     # Everyone practises on the same items, each in a seat of their own.
     seat = study.pool.filter(pk__lt=place.pk).count()
@@ -147,7 +157,8 @@ def _take_free_seat(place: PoolMember) -> Assignment | None:
     free = _new_to(place).filter(reviewer=None).select_related("item").order_by("pk")
     # Ids are random, so starting from a random one gives each reviewer their own order at the cost of one index probe.
     while seat := free.filter(pk__gte=uuid4()).first() or free.first():
-        seat.reviewer_id, seat.taken = place.user_id, timezone.now()
+        seat.reviewer_id = place.user_id
+        seat.taken = timezone.now()
         with transaction.atomic():
             if Assignment.objects.filter(pk=seat.pk, reviewer=None).update(reviewer=place.user_id, taken=seat.taken):
                 return seat
@@ -156,7 +167,8 @@ def _take_free_seat(place: PoolMember) -> Assignment | None:
 
 def _free_abandoned_seat(place: PoolMember) -> bool:
     held = _new_to(place).filter(labelled=False, reviewer__in=place.study.pool.values("user"), item__practice=False)
-    if not (seat := next(filter(_abandoned, held), None)):
+    seat = next(filter(_abandoned, held), None)
+    if not seat:
         return False
     with transaction.atomic():
         hold_open(place.study)

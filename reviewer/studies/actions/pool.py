@@ -19,7 +19,8 @@ from scoring.results import hash_chain
 
 def members_named(project: Project, usernames: Sequence[str]) -> list[Member]:
     members = list(project.members.select_related("user").filter(user__username__in=usernames).order_by("pk"))
-    if strangers := set(usernames) - {member.user.username for member in members}:
+    strangers = set(usernames) - {member.user.username for member in members}
+    if strangers:
         raise Refused(f"Not in this project: {', '.join(sorted(strangers))}. Add them under People first.")
     return members
 
@@ -35,7 +36,8 @@ def add_reviewers(study: Study, members: Sequence[Member], *, late: bool) -> Non
     Project.objects.select_for_update(no_key=True).get(pk=study.project_id)
     hold_open(study)
     removed = dict(study.pool.values_list("user", "removed"))
-    if gone := next((member for member in members if removed.get(member.user_id)), None):
+    gone = next((member for member in members if removed.get(member.user_id)), None)
+    if gone:
         raise Conflict(f"{gone.user} left this study and could have seen anything since, so cannot rejoin.")
     new = [member for member in members if member.user_id not in removed]
     _refuse_a_second_view(study, new)
@@ -72,7 +74,8 @@ def _refuse_a_second_view(study: Study, members: Sequence[Member]) -> None:
     """Of two open studies on one trace, neither may show a person what the other hides from them."""
     elsewhere = {other: member for member in members for other in blinding_studies(member)}
     for other, member in elsewhere.items():
-        if why := _gives_away(study, other) or _gives_away(other, study):
+        why = _gives_away(study, other) or _gives_away(other, study)
+        if why:
             raise Conflict(
                 f"{member.user} is labelling some of these traces in “{other}”, and {why}. "
                 "Close that study first, or choose someone else."
@@ -89,6 +92,7 @@ def _gives_away(study: Study, other: Study) -> str:
         # What counts is the traces: a key that only one codebook shows does no harm where they lack it.
         for _, trace in load_many(shared.values_list("trace", flat=True)):
             here, there = (shown_of(each, trace) for each in (study, other))
-            if differing := sorted(key for key in here | there if (here.get(key) or None) != (there.get(key) or None)):
+            differing = sorted(key for key in here | there if (here.get(key) or None) != (there.get(key) or None))
+            if differing:
                 return f"the two differ in what they show of {' and '.join(differing)}"
     return ""

@@ -38,7 +38,8 @@ def new_study(request: PageRequest, project_id: int) -> HttpResponse:
     if form.is_valid():
         try:
             draw = design.preview(lead, traces, form.design(query.urlencode()))
-            context["draw"], warned = draw.record(), form.cleaned_data["warned"]
+            context["draw"] = draw.record()
+            warned = form.cleaned_data["warned"]
             if not form.only_previews and all(leak.path in warned for leak in draw.leaks):
                 return redirect("study", design.start_drawn(lead, draw).pk)
         except Leaky as refusal:
@@ -50,7 +51,8 @@ def new_study(request: PageRequest, project_id: int) -> HttpResponse:
 
 def study(request: PageRequest, study_id: int) -> HttpResponse:
     lead, study = access.access_study(request.user, study_id, LEAD)
-    if not (blinded := access.is_blinded(request.user, study)):
+    blinded = access.is_blinded(request.user, study)
+    if not blinded:
         access.log_view(lead, study=study)
     places = list(study.pool.select_related("user").order_by("pk"))
     context = {

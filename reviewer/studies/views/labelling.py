@@ -59,7 +59,8 @@ def own_labels(request: PageRequest, study_id: int) -> HttpResponse:
 
 
 def _onward(request: PageRequest, place: PoolMember) -> HttpResponse:
-    if seat := labelling.next_assignment(place):
+    seat = labelling.next_assignment(place)
+    if seat:
         return redirect("assignment", seat.pk)
     messages.success(request, f"Nothing is left for you in {place.study}. Thank you.")
     return redirect("studies", place.study.project_id)
