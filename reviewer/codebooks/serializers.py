@@ -21,7 +21,7 @@ class CodebookTextSerializer(serializers.Serializer):
 
 
 class EditorSerializer(serializers.Serializer):
-    source = AsTyped()
+    source = AsTyped()  # type: ignore[assignment]
     # The hash of the text that the editor opened.
     replacing = AsTyped()
 
