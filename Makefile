@@ -3,8 +3,9 @@ CACHE ?= $(HOME)/.cache/tracejury
 LLAMA_SERVER ?= llama-server
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-around-combinator
 
-.PHONY: run install test test-judge test-s3 bench lint pins
+.PHONY: run install test test-judge test-s3 bench lint format pins
 
 run: install
 	$(BIN)/tracejury serve --demo $(ARGS)
@@ -37,9 +38,16 @@ bench: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djangofmt --check templates
+	for sheet in static/css/*.css; do $(FORMAT_CSS) $$sheet | diff -u $$sheet - || exit; done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+format: .venv/installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/djangofmt templates
+	$(FORMAT_CSS) --replace static/css/*.css
 
 # Needs uv. Add ARGS=--upgrade to move to newer releases.
 pins:

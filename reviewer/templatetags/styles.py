@@ -1,0 +1,40 @@
+from django import template
+from django.conf import settings
+from django.templatetags.static import static
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
+# The files of static/css/, in the order of the cascade: what every page shares, then one for each subject.
+STYLESHEETS = (
+    "tokens.css",
+    "elements.css",
+    "layout.css",
+    "parts.css",
+    "forms.css",
+    "projects.css",
+    "triage.css",
+    "timeline.css",
+    "codebooks.css",
+    "studies.css",
+    "questions.css",
+    "results.css",
+    "audit.css",
+    "detectors.css",
+    "gate.css",
+    "policies.css",
+)
+
+register = template.Library()
+
+
+@register.simple_tag
+def link_styles() -> str:
+    urls = [(static(f"css/{name}"),) for name in STYLESHEETS]
+    return format_html_join("\n", '<link rel="stylesheet" href="{}">', urls)
+
+
+@register.simple_tag
+def inline_styles() -> str:
+    """For a report that must stand alone."""
+    folder = settings.ASSETS / "static" / "css"
+    return SafeString("\n".join((folder / name).read_text("utf-8") for name in STYLESHEETS))
