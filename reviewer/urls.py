@@ -14,6 +14,7 @@ SUBJECTS = (
     "gate.policies",
     "judge",
     "operations",
+    "pages",
     "projects",
     "projects.invitations",
     "projects.live",

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from ingest.fields import storable
-from reviewer.access import LEAD, access_project, visible_uploads
+from reviewer.access import LEAD, access_project, blinding_studies, visible_uploads
 from reviewer.audit import actions, display
 from reviewer.audit.access import access_audit, visible_audits
 from reviewer.audit.forms import AuditForm
@@ -33,7 +33,7 @@ def new(request: PageRequest, project_id: int) -> HttpResponse:
             return redirect("audit_result", actions.start_audit(lead, **form.arguments()).pk)
         except Refused as refusal:
             form.add_error("override" if isinstance(refusal, Leaky) else None, str(refusal))
-    return render(request, "audit/new.html", {"member": lead, "form": form})
+    return render(request, "audit/new.html", {"member": lead, "form": form, "blinding": blinding_studies(lead)})
 
 
 def result(request: PageRequest, audit_id: int) -> HttpResponse:

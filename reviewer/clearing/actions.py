@@ -182,6 +182,14 @@ def spot_checks(member: Member, clearing: Clearing) -> SpotChecks:
     return SpotChecks(_still_cleared(member, clearing).count(), states.total() - right - wrong, right, wrong, failing)
 
 
+def failing_clearings(member: Member) -> list[Clearing]:
+    """Those whose spot checks have gone badly. Only a lead can reopen one, so only a lead is told."""
+    if not member.leads:
+        return []
+    standing = Clearing.objects.filter(study__project=member.project_id, dismissal__undone=False)
+    return [clearing for clearing in standing if spot_checks(member, clearing).failing]
+
+
 def _still_cleared(member: Member, clearing: Clearing) -> QuerySet[StoredTrace]:
     history = ChangedTrace.objects.filter(change__kind=Change.Kind.STATE, change__undone=False)
     later = history.filter(trace=OuterRef("pk"), change__gt=clearing.dismissal_id)

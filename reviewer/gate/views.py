@@ -7,11 +7,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, retarget
 
-from reviewer.access import ANALYST, LEAD, access_project
+from reviewer.access import ANALYST, LEAD, access_project, blinding_studies
 from reviewer.accounts.tokens import issue_token
 from reviewer.gate import actions
 from reviewer.gate.access import access_decision, waiting_calls
 from reviewer.gate.log import log_page
+from reviewer.gate.policies.forms import PolicyForm
 from reviewer.gate.serializers import DecisionQuery, GateWaitSerializer, PageRequirementSerializer
 from reviewer.models import ApiToken, Member
 from reviewer.triage.actions import Overwriting
@@ -34,6 +35,8 @@ def gate(request: PageRequest, project_id: int) -> HttpResponse:
     too_wide = ApiToken.objects.filter(scope=ApiToken.Scope.ALL, pk__in={row.token_id for row in rows})
     context = {
         "member": member,
+        "blinding": blinding_studies(member),
+        "policy_form": PolicyForm(),
         "decisions": rows,
         "before": before,
         "tabs": TABS,

@@ -7,7 +7,6 @@ from reviewer.studies.views import design, labelling
 pages = [
     path("projects/<int:project_id>/studies/", design.studies, name="studies"),
     path("projects/<int:project_id>/studies/new/", design.new_study, name="new_study"),
-    path("studies/<int:study_id>/", design.study, name="study"),
     path("studies/<int:study_id>/reviewers/", design.add_reviewer, name="add_reviewer"),
     path("studies/<int:study_id>/reviewers/<int:user_id>/remove/", design.remove_reviewer, name="remove_reviewer"),
     path("studies/<int:study_id>/close/", design.close_study, name="close_study"),

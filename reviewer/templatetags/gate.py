@@ -3,9 +3,7 @@ from typing import Any
 
 from django import template
 
-from ingest.models import StoredTrace
 from ingest.trace import Call, Trace
-from reviewer.gate.views import waiting_context
 from reviewer.models.gate import Decision
 from scoring.detectors.context.annotations import effect_of
 from scoring.detectors.context.proposals import Proposal
@@ -15,16 +13,6 @@ SHOWN_PRECONDITIONS = 30
 TONES = {"commit": "good", "block": "error", "defer": "warning"}
 
 register = template.Library()
-
-
-@register.inclusion_tag("gate/_waiting.html", takes_context=True)
-def waiting_calls(context: template.Context) -> dict[str, Any]:
-    return waiting_context(context["member"])
-
-
-@register.simple_tag
-def decision_on(trace: StoredTrace) -> Decision | None:
-    return Decision.objects.select_related("answer__author").filter(trace=trace).first()
 
 
 @register.filter

@@ -6,21 +6,11 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from ingest.trace import Json
-from reviewer.access import access_results
-from reviewer.models import Member, Study
-from reviewer.results.latest import figures_of
 from scoring.results import printing
-from scoring.results.figures import Figures
 from scoring.stats.agreement import COEFFICIENTS
 
 register = template.Library()
 register.filter("share", printing.share)
-
-
-@register.simple_tag
-def study_figures(member: Member, study: Study) -> Figures:
-    # Through the usual door, since a look at the figures counts as exposure.
-    return figures_of(access_results(member.user, study.pk)[1])
 
 
 @register.filter

@@ -30,9 +30,13 @@ def render_with_timeline(
 
 
 def render_with_notes(request: HttpRequest, template: str, context: dict[str, Any], notes: Notes) -> HttpResponse:
-    if request.method == "GET" and "timeline" in request.GET:
+    if asks_for_part(request):
         return fragment(request, notes)
     return render(request, template, context | {"timeline": Timeline(request, notes)})
+
+
+def asks_for_part(request: HttpRequest) -> bool:
+    return request.method == "GET" and "timeline" in request.GET
 
 
 class Timeline:

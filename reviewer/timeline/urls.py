@@ -4,7 +4,6 @@ from reviewer.timeline import api as calls
 from reviewer.timeline.views import compare, trace
 
 pages = [
-    path("traces/<int:trace_id>/", trace.trace, name="trace"),
     path("traces/<int:trace_id>/findings/", trace.add_finding, name="add_finding"),
     path("traces/<int:trace_id>/comments/", trace.add_comment, name="add_comment"),
     path("traces/<int:trace_id>/compare/", compare.pick, name="pick_comparison"),

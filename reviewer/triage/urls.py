@@ -4,7 +4,6 @@ from reviewer.triage import api as calls
 from reviewer.triage.views import acts, listing
 
 pages = [
-    path("projects/<int:project_id>/triage/", listing.triage, name="triage"),
     path("projects/<int:project_id>/triage/tabs/", listing.tabs, name="triage_tabs"),
     path("projects/<int:project_id>/triage/menu/", listing.menu, name="triage_menu"),
     path("projects/<int:project_id>/triage/tags/", listing.tag_names, name="triage_tags"),

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from ingest import limits
-from reviewer.access import ANYONE, access_project, visible_uploads
+from reviewer.access import ANYONE, access_project, blinding_studies, visible_uploads
 from reviewer.projects import actions
 from reviewer.projects.forms import ProjectForm
 from reviewer.web.absolute import absolute_url
@@ -39,4 +39,6 @@ def project(request: PageRequest, project_id: int) -> HttpResponse:
         "over_limit": limits.over("MAX_UPLOAD_MB"),
         "otlp_url": absolute_url(request, reverse("api:otlp", args=[project_id])),
     }
-    return render(request, "projects/_activity.html" if request.htmx else "projects/project.html", context)
+    if request.htmx:
+        return render(request, "projects/_activity.html", context)
+    return render(request, "projects/project.html", context | {"blinding": blinding_studies(member)})

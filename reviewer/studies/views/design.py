@@ -1,4 +1,4 @@
-"""A lead's pages: design a study, watch it, and close it."""
+"""A lead's pages: design a study, change its pool, and close it."""
 
 from typing import Any
 
@@ -13,7 +13,6 @@ from reviewer.studies.access import visible_studies
 from reviewer.studies.actions import design, pool
 from reviewer.studies.design import new_seed
 from reviewer.studies.draw import ABOUT_FINDINGS
-from reviewer.studies.exposure import describe
 from reviewer.studies.forms import StudyForm
 from reviewer.studies.serializers import ReviewerSerializer
 from reviewer.traces.filters import filtered
@@ -46,25 +45,7 @@ def new_study(request: PageRequest, project_id: int) -> HttpResponse:
             form.add_error("override", str(refusal))
         except Refused as refusal:
             form.add_error(None, str(refusal))
-    return render(request, "studies/new.html", context)
-
-
-def study(request: PageRequest, study_id: int) -> HttpResponse:
-    lead, study = access.access_study(request.user, study_id, LEAD)
-    blinded = access.is_blinded(request.user, study)
-    if not blinded:
-        access.log_view(lead, study=study)
-    places = list(study.pool.select_related("user").order_by("pk"))
-    context = {
-        "member": lead,
-        "study": study,
-        "blinded": blinded,
-        "done": sum(place.labelled for place in places),
-        "pool": [(place, describe(place.exposure)) for place in places],
-        "mine": any(place.user_id == lead.user_id and not place.removed for place in places),
-        "others": lead.project.members.exclude(user__pools__study=study).select_related("user").order_by("pk"),
-    }
-    return render(request, "studies/study.html", context)
+    return render(request, "studies/new.html", context | {"blinding": access.blinding_studies(lead)})
 
 
 @require_POST

@@ -1,5 +1,4 @@
 from django.http import HttpResponse
-from django.shortcuts import render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -7,26 +6,15 @@ from ingest.models import StoredTrace
 from reviewer.access import access_trace
 from reviewer.timeline import actions
 from reviewer.timeline.access import access_added_finding, access_comment
-from reviewer.timeline.page import render_with_notes
 from reviewer.timeline.serializers import (
     CommentTextSerializer,
     FindingTextSerializer,
     SelectionSerializer,
     SpanSerializer,
 )
-from reviewer.timeline.verdict import Verdict
 from reviewer.web.errors import Invalid, Refused
 from reviewer.web.http import PageRequest
 from reviewer.web.validation import valid
-
-
-def trace(request: PageRequest, trace_id: int) -> HttpResponse:
-    member, stored = access_trace(request.user, trace_id)
-    verdict = Verdict(member, stored)
-    if "skipped" in request.GET:  # it parses every command of the trace, so the page does not wait for it
-        return render(request, "timeline/_skipped.html", {"skipped": verdict.skipped()})
-    context = {"member": member, "stored": stored, "verdict": verdict}
-    return render_with_notes(request, "timeline/trace.html", context, verdict.notes)
 
 
 @require_POST

@@ -38,18 +38,17 @@ BUILT_IN_VIEWS = {
 }
 
 
-def triage(request: PageRequest, project_id: int) -> HttpResponse:
-    member = access_project(request.user, project_id, ANALYST)
-    context = listing(member, request.GET)
+def list_with_controls(member: Member, parameters: QueryDict) -> dict[str, Any]:
+    """Triage's own part of the context of `triage.html`."""
+    context = listing(member, parameters)
     query = context["query"]
-    context |= {
+    return context | {
         "tabs": _tabs(query),
         "chips": menus.chips(member, query),
         "menus": menus.MENUS,
-        "besides_search": changed(query, q=None, state=query.getlist("state") if request.GET else None),
-        "people": actions.assignable(project_id),
+        "besides_search": changed(query, q=None, state=query.getlist("state") if parameters else None),
+        "people": actions.assignable(member.project_id),
     }
-    return render(request, "triage/triage.html", context)
 
 
 def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:

@@ -1,0 +1,58 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from reviewer import access
+from reviewer.access import ANALYST, LEAD
+from reviewer.clearing.actions import failing_clearings
+from reviewer.gate.views import waiting_context
+from reviewer.models.gate import Decision
+from reviewer.models.judge import JudgeEndpoint
+from reviewer.results.latest import figures_of
+from reviewer.studies.exposure import describe
+from reviewer.timeline.page import asks_for_part, render_with_notes
+from reviewer.timeline.verdict import Verdict
+from reviewer.triage.actions import assignable
+from reviewer.triage.views.acts import standing
+from reviewer.triage.views.listing import list_with_controls
+from reviewer.web.http import PageRequest
+
+
+def triage(request: PageRequest, project_id: int) -> HttpResponse:
+    member = access.access_project(request.user, project_id, ANALYST)
+    context = list_with_controls(member, request.GET)
+    context["blinding"] = access.blinding_studies(member)
+    context["failing_clearings"] = failing_clearings(member)
+    context["waiting"] = waiting_context(member)
+    return render(request, "triage/triage.html", context)
+
+
+def trace(request: PageRequest, trace_id: int) -> HttpResponse:
+    member, stored = access.access_trace(request.user, trace_id)
+    verdict = Verdict(member, stored)
+    if "skipped" in request.GET:  # it parses every command of the trace, so the page does not wait for it
+        return render(request, "timeline/_skipped.html", {"skipped": verdict.skipped()})
+    context: dict[str, Any] = {"member": member, "stored": stored, "verdict": verdict}
+    if not asks_for_part(request):  # a part of the timeline comes without the triage panel
+        context |= standing(member, stored, request.GET)
+        context["people"] = assignable(member.project_id)
+        context["call"] = Decision.objects.select_related("answer__author").filter(trace=stored).first()
+    return render_with_notes(request, "timeline/trace.html", context, verdict.notes)
+
+
+def study(request: PageRequest, study_id: int) -> HttpResponse:
+    lead, study = access.access_study(request.user, study_id, LEAD)
+    blinded = access.is_blinded(request.user, study)
+    context: dict[str, Any] = {"member": lead, "study": study, "blinded": blinded, "judge": JudgeEndpoint.current()}
+    if not blinded:
+        access.log_view(lead, study=study)  # a look at the figures counts as exposure
+        context["figures"] = figures_of(study)
+    places = list(study.pool.select_related("user").order_by("pk"))
+    context |= {
+        "done": sum(place.labelled for place in places),
+        "pool": [(place, describe(place.exposure)) for place in places],
+        "mine": any(place.user_id == lead.user_id and not place.removed for place in places),
+        "others": lead.project.members.exclude(user__pools__study=study).select_related("user").order_by("pk"),
+    }
+    return render(request, "studies/study.html", context)
