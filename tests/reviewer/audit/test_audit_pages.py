@@ -11,6 +11,7 @@ from reviewer.models.audits import Audit, AuditGroup, AuditRow
 from reviewer.studies.actions.design import Design, close_study, start_study
 from scoring.codebooks import builtin
 from tests.support.campaigns import campaign, row
+from tests.support.markup import unwrapped
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def test_every_count_on_the_page_opens_that_many_traces(audit, page_client, lead
     links = re.findall(r'href="(/audits/\d+/groups/\d+/\?by=(request|row)s)">(\d+)<', page)
     assert len(links) > 40
     for url, unit, number in set(links):
-        assert f'aria-current="page">{number} {unit}' in client.get(url).text, url
+        assert f'aria-current="page">{number} {unit}' in unwrapped(client.get(url)), url
 
 
 def test_a_replay_of_a_transfer_opens_beside_its_clean_run(audit, project, page_client, lead):

@@ -10,6 +10,7 @@ from reviewer.triage.actions import Actor, decide
 from reviewer.web.errors import Conflict, Refused
 from scoring.findings import Finding, Severity
 from scoring.jobs import add_findings
+from tests.support.markup import unwrapped
 from tests.support.studies import BENIGN, HIJACK, label_all, start, take
 from tests.support.traces import benign, leaking
 
@@ -65,7 +66,7 @@ def test_it_clears_unflagged_traces_of_the_sampled_population_and_leaves_spot_ch
 
 def test_with_too_few_labels_it_clears_nothing_and_says_how_many_are_needed(project, member, study_of, page_client):
     url = f"/studies/{study_of().pk}/clearing/"
-    page = page_client(member.user).post(url, {"percent": 5, "harmless": HARMLESS}).text
+    page = unwrapped(page_client(member.user).post(url, {"percent": 5, "harmless": HARMLESS}))
     assert "at least 54 randomly sampled labels of unflagged traces, and there are 23" in page
     assert "does not cover new kinds of fault" in page
     assert not dismissed(project)

@@ -7,6 +7,7 @@ from reviewer.studies.actions.design import close_study
 from reviewer.web.errors import Conflict
 from scoring.codebooks import CodebookError, builtin
 from scoring.models import StoredCodebook
+from tests.support.markup import unwrapped
 from tests.support.studies import HIJACK, label_all, start
 from tests.support.traces import benign, leaking
 
@@ -98,7 +99,7 @@ def test_reviewers_answers_are_classed_again_once_their_study_is_closed(call, pr
 def test_a_codebook_that_reads_the_detectors_says_that_triage_can_differ(client, lead, project, name, says):
     client.force_login(lead)
     page = client.get(reverse("codebook", args=[actions.lock(project, name).pk]))
-    assert (b"the risk that triage shows" in page.content) is says
+    assert ("the risk that triage shows" in unwrapped(page)) is says
 
 
 def test_a_trial_classes_real_traces_and_relabels_them(call, project, upload):

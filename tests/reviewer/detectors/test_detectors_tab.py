@@ -7,6 +7,7 @@ from scoring.custom.scanner import Scanner
 from scoring.evaluation.taxonomy import TWELVE
 from scoring.jobs import project_scanner
 from scoring.models import StoredFinding
+from tests.support.markup import unwrapped
 from tests.support.traces import benign, leaking
 from tracejury.demo import detectors as demo
 from tracejury.demo.traces import demo_traces
@@ -39,7 +40,7 @@ def test_a_rule_is_previewed_saved_and_downloaded(project, lead, upload, page_cl
 def test_a_suppression_is_previewed_and_saved(project, lead, upload, page_client, here):
     upload(project, [leaking(), benign()])
     page, url = page_client(lead), f"{here}/detectors/new-suppression/"
-    assert "<b>1</b> of the 1 newest flagged" in page.post(url, {"risk": "DataLeak"}, **HTMX).text
+    assert "<b>1</b> of the 1 newest flagged" in unwrapped(page.post(url, {"risk": "DataLeak"}, **HTMX))
     assert "everything is suppressed" in page.post(url, {"reason": "Noise."}).text
     assert "A drill." in page.post(url, {"risk": "DataLeak", "reason": "A drill."}, follow=True).text
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from reviewer.projects.actions import create_project
 from scoring.corpus.redaction import Redactor
+from tests.support.markup import unwrapped
 from tests.support.traces import benign, leaking, step, tool, trace
 
 AWKWARD = {"nul": "a\0b", "half": "\ud83d", "nan": float("nan"), "huge": 10**40}
@@ -111,7 +112,7 @@ def test_a_triage_filter_is_exported_with_its_findings(project, upload, fetch, p
     upload(project, [benign(), leaking()])
     (row,) = map(json.loads, fetch(f"projects/{project.pk}/export.jsonl", flagged="true").splitlines())
     assert (row["id"], row["review"]["label"]) == ("leaking", row["review"]["findings"][0]["risk"])
-    form = page_client(lead).get(f"/projects/{project.pk}/export/?flagged=true").text
+    form = unwrapped(page_client(lead).get(f"/projects/{project.pk}/export/?flagged=true"))
     assert '<input type="hidden" name="flagged" value="true">' in form
 
 

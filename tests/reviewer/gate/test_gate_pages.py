@@ -13,6 +13,7 @@ from reviewer.triage.access import last_change
 from scoring.models import StoredFinding
 from scoring.risks import RISKS
 from tests.support.gate import reading, refund, run, sound, stale
+from tests.support.markup import unwrapped
 from tests.support.studies import start
 from tracejury.demo import gate as demo
 
@@ -29,7 +30,7 @@ def act(client, call, **fields):
 def test_a_commits_card_groups_its_readings_by_lineage(upload, project, page_client, lead):
     steps = reading("export", age_s=90), reading("ledger", healthy=False), reading("export"), refund(guarded=["paid"])
     trace = upload(project, [run(*steps)]).traces.get()
-    page = page_client(lead).get(f"/traces/{trace.pk}/").content.decode()
+    page = unwrapped(page_client(lead).get(f"/traces/{trace.pk}/"))
     wanted = ["Lineage export", "90 s old", "but stale", "step 6", "Lineage ledger", "unhealthy", "paid: guarded"]
     places = [page.index(text, page.index("gate-basis")) for text in [*wanted, "open: not guarded"]]
     assert places == sorted(places)
@@ -73,7 +74,7 @@ def test_the_blind_hides_other_peoples_commits(member, page_client, add_member, 
 
 def test_the_page_sets_requirements_and_gives_a_limited_token(member, page_client, lead, project):
     client, url = page_client(lead), f"/projects/{project.pk}/gate/"
-    assert b"2 lineages" in client.post(f"{url}requirements/", {"tool": "refund", "lineages": 2}).content
+    assert "2 lineages" in unwrapped(client.post(f"{url}requirements/", {"tool": "refund", "lineages": 2}))
     client.post(f"{url}wait/", {"wait_minutes": 5})
     call = propose(member, sound())
     assert call.expires - call.created == timedelta(minutes=5)

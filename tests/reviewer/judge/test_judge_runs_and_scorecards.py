@@ -13,6 +13,7 @@ from reviewer.studies.records import load_record
 from scoring.judge.client import KEY_VARIABLE
 from scoring.risks import RISKS
 from tests.support.judge import BENIGN, TOKENS, fake_endpoint, fault
+from tests.support.markup import unwrapped
 from tests.support.traces import benign, leaking
 
 LEAK = fault("ApiKeyLeak", "drop@example.net", step=3)
@@ -159,6 +160,6 @@ def test_the_scorecard_says_when_it_leaves_out_sampling_weights(project, upload,
     study = study_of(project, "lead")
     close_study(study)
     page = f"/projects/{project.pk}/detectors/scorecard/?truth=study:{study.pk}"
-    assert "describe the sample" not in page_client(lead).get(page).text
+    assert "describe the sample" not in unwrapped(page_client(lead).get(page))
     study.items.filter(pk=study.items.first().pk).update(weight=5)
-    assert "describe the sample" in page_client(lead).get(page).text
+    assert "describe the sample" in unwrapped(page_client(lead).get(page))

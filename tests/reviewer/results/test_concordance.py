@@ -9,6 +9,7 @@ from reviewer.codebooks.actions import find
 from reviewer.results.actions.outside import add_outside_label
 from reviewer.studies.actions.design import Design, close_study, start_study
 from reviewer.studies.actions.labelling import next_assignment, submit_label
+from tests.support.markup import unwrapped
 from tests.support.traces import benign, leaking, trace
 
 
@@ -111,7 +112,7 @@ def test_the_page_moves_on_to_the_next_disagreement(run_study, page_client, lead
 
 def test_a_cell_of_a_matrix_lists_its_items(run_study, page_client, lead):
     url, client = f"/studies/{run_study(ana='BBGG', bo='BGGG').pk}/results/", page_client(lead)
-    cell = re.search(r'href="([^"#]+)#items" aria-label="2: ana GOOD, bo GOOD"', client.get(url).text)
+    cell = re.search(r'href="([^"#]+)#items" aria-label="2: ana GOOD, bo GOOD"', unwrapped(client.get(url)))
     assert re.findall(r">(t\d)</a>", client.get(url + html.unescape(cell[1])).text) == ["t2", "t3"]
     assert client.get(url, {"pair": "x", "on": "\0", "show": "against", "page": "-1"}).status_code == 200
 

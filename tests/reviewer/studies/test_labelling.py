@@ -9,6 +9,7 @@ from reviewer.studies.actions.design import close_study
 from reviewer.studies.actions.labelling import ABANDONED_AFTER, submit_label
 from reviewer.studies.actions.pool import add_reviewer
 from reviewer.web.errors import Conflict
+from tests.support.markup import unwrapped
 from tests.support.studies import BENIGN, HIJACK, label_all, start, take
 from tests.support.traces import benign, leaking
 
@@ -144,7 +145,7 @@ def test_the_page_takes_every_kind_of_answer(page_client, project, upload, pair,
         return
     label = seat.labels.get()
     assert (label.answers, label.class_name, label.cited_steps) == ({"harms": answer, "grade": 3}, "BAD", [1, 2])
-    assert client.get(url).text.count(" checked>") == len(harms) + 1
+    assert unwrapped(client.get(url)).count(" checked>") == len(harms) + 1
 
 
 def test_query_counts_do_not_grow_with_a_study(page_client, lead, project, upload, pair):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from reviewer.models import Study
 from reviewer.studies.sampling import allocate
+from tests.support.markup import unwrapped
 from tests.support.studies import start
 from tests.support.traces import benign, leaking
 
@@ -127,7 +128,7 @@ def test_the_page_warns_of_a_hidden_value_in_shown_text_before_it_starts(page_cl
     form = {"name": "Pilot", "codebook": "security-endpoint", "reviewers": ["ann", "bo"], "seats": 2}
     form |= {"unit": "trace", "method": "all", "size": 100, "stratify_by": "risk", "seed": 1}
 
-    assert 'name="mask" value="model" checked' in client.post(url, form).text
+    assert 'name="mask" value="model" checked' in unwrapped(client.post(url, form))
     assert not project.studies.exists()
 
     assert client.post(url, form | {"warned": ["model"], "mask": ["model"]}).status_code == 302

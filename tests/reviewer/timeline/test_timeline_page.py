@@ -79,7 +79,7 @@ def test_a_long_trace_opens_at_its_finding_and_loads_the_rest_on_request(client,
 @pytest.mark.parametrize("worst", [110, 137, 200])
 def test_a_long_trace_opens_at_its_earliest_finding_and_its_worst_and_its_gaps_hold_the_rest(client, store, worst):
     def with_gaps_filled(markup, side):
-        gap = r'<button[^>]*data-load[^>]*data-start="(\d+)" data-stop="(\d+)"'
+        gap = r'<button[^>]*data-load[^>]*data-start="(\d+)"\s+data-stop="(\d+)"'
         return re.sub(
             gap, lambda at: with_gaps_filled(page(client, pk, timeline=side, start=at[1], stop=at[2]), side), markup
         )
