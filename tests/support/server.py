@@ -81,3 +81,11 @@ class Server:
 def server():
     with Server() as server:
         yield server
+
+
+@pytest.fixture
+def new_install(tmp_path):
+    """On PostgreSQL when the tests are, so that a restore also changes database."""
+    with ExitStack() as stack:
+        url = os.environ.get("DATABASE_URL") and stack.enter_context(own_database(os.environ["DATABASE_URL"]))
+        yield {"TRACEJURY_HOME": str(tmp_path), "DATABASE_URL": url or ""}

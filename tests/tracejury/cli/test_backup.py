@@ -1,13 +1,10 @@
 import json
-import os
-from contextlib import ExitStack
 from zipfile import ZipFile
 
 import pytest
 
 from tests.support.command import environment, run_cli
 from tests.support.server import Server
-from tests.support.services import own_database
 from tests.support.traces import trace
 
 HOSTILE = "nul \x00, half an emoji \ud83d, kestrel"
@@ -23,14 +20,6 @@ def backed_up(tmp_path_factory):
         server.cli("backup", folder / "all.zip")
         server.cli("backup", folder / "second.zip", "--project", "Second")
     return folder, owner.token
-
-
-@pytest.fixture
-def new_install(tmp_path):
-    """On PostgreSQL when the tests are, so that the restore also changes database."""
-    with ExitStack() as stack:
-        url = os.environ.get("DATABASE_URL") and stack.enter_context(own_database(os.environ["DATABASE_URL"]))
-        yield {"TRACEJURY_HOME": str(tmp_path), "DATABASE_URL": url or ""}
 
 
 def run(install, *args):
