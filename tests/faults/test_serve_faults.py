@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.support.faults import Workload, planted
+from tests.support.faults import Workload, pausable
 from tests.support.processes import wait_for
 from tests.support.require import require
 from tests.support.server import Server
@@ -22,7 +22,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(folder):
-    with Server(env=planted(folder)) as server:
+    with Server(env=pausable(folder)) as server:
         yield server
 
 
@@ -81,7 +81,7 @@ def small_disk(tmp_path):
 
 def test_a_full_disk_refuses_new_work_and_keeps_what_was_accepted(small_disk, tmp_path):
     on_sqlite = {"TRACEJURY_HOME": str(small_disk), "DATABASE_URL": "", "CELERY_BROKER_URL": ""}
-    with Server(env=planted(tmp_path) | on_sqlite) as server:
+    with Server(env=pausable(tmp_path) | on_sqlite) as server:
         workload = Workload(server.api(), tmp_path)
         workload.pause_while("storing")
         with (small_disk / "ballast").open("wb") as ballast:

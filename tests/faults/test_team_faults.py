@@ -6,7 +6,7 @@ import pytest
 import redis
 from celery import Celery
 
-from tests.support.faults import Workload, planted
+from tests.support.faults import Workload, pausable
 from tests.support.processes import wait_for
 from tests.support.team import Team
 from tests.support.traces import NOTE, benign
@@ -15,7 +15,7 @@ from tests.support.traces import NOTE, benign
 @pytest.fixture(scope="module")
 def team(tmp_path_factory):
     folder = tmp_path_factory.mktemp("team")
-    with Team(folder, planted(folder)) as team:
+    with Team(folder, pausable(folder)) as team:
         yield team
 
 

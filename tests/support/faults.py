@@ -18,7 +18,7 @@ ANSWERS = {
 }
 
 
-def planted(folder):
+def pausable(folder):
     """The environment that lets `Workload` pause a server's workers."""
     path = os.pathsep.join(map(str, (ROOT, ROOT / "tests/faults/planted")))
     return {"PYTHONPATH": path, "FAULT_FOLDER": str(folder)}
