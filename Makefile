@@ -5,6 +5,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-around-combinator
 
+# With no bytecode kept, each test process would compile everything again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run install test test-judge test-s3 bench lint format pins
 
 run: install
@@ -12,8 +15,9 @@ run: install
 
 install: .venv/installed
 
+# One process for each core. ARGS="-n 0" runs in a single one, as a debugger needs.
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n logical --maxprocesses 8 --dist worksteal $(ARGS)
 
 # The judge's protocol against a real server. Needs llama.cpp, and downloads a small model.
 test-judge: .venv/installed-dev $(CACHE)/smollm2.gguf
