@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,17 @@ from tests.support.command import TRACEJURY, environment, run_cli
 from tests.support.http import Api
 from tests.support.processes import free_port, listening, show_on_failure
 from tests.support.services import own_database, own_redis
+
+DATABASE_FILE = "tracejury.sqlite3"
+
+
+@cache
+def migrated_database():
+    """The bytes of an empty SQLite database. Migrating is most of a first start, so servers share the work."""
+    with tempfile.TemporaryDirectory(prefix="tracejury-migrated-") as home:
+        migrate = [sys.executable, "-m", "django", "migrate", "--skip-checks", "--settings", "tracejury.settings"]
+        subprocess.run(migrate, env=environment(home), check=True, stdout=subprocess.DEVNULL)
+        return Path(home, DATABASE_FILE).read_bytes()
 
 
 class Server:
@@ -36,6 +48,9 @@ class Server:
             if os.environ.get("CELERY_BROKER_URL"):
                 self.env["CELERY_BROKER_URL"] = stack.enter_context(own_redis(self.folder))
             self.env |= self.extra_env
+            if self.env["TRACEJURY_HOME"] == str(self.home) and not self.env.get("DATABASE_URL"):
+                self.home.mkdir(mode=0o700)
+                (self.home / DATABASE_FILE).write_bytes(migrated_database())
             self._running = stack.enter_context(ExitStack())
             self.start()
             self._resources = stack.pop_all()
