@@ -18,8 +18,12 @@ from scoring.stats.bounds import Rate
 def studies(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
     closed = lead.project.studies.exclude(closed=None).select_related("codebook").order_by("-pk")
-    context = {"member": lead, "studies": closed, "fewest": Rate().needed(DEFAULT_TARGET)}
-    context["failing_clearings"] = actions.failing_clearings(lead)
+    context = {
+        "member": lead,
+        "studies": closed,
+        "fewest": Rate().needed(DEFAULT_TARGET),
+        "failing_clearings": actions.failing_clearings(lead),
+    }
     return render(request, "clearing/studies.html", context)
 
 
