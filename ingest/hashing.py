@@ -1,4 +1,4 @@
-"""Every hash of JSON. Stored digests are made of these bytes, so no spelling here may change."""
+"""Every hash of JSON, and of text. Stored digests are made of these bytes, so no spelling here may change."""
 
 import json
 from hashlib import sha256
@@ -9,9 +9,19 @@ _canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
 
 def digest(value: Any) -> str:
     """SHA-256 of the value as compact ASCII JSON with sorted keys."""
-    return sha256(_canonical(value).encode()).hexdigest()
+    return text_digest(_canonical(value))
 
 
 def spaced_digest(value: Any) -> str:
     """Like `digest`, but with a space after each comma and colon."""
-    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    return text_digest(json.dumps(value, sort_keys=True))
+
+
+def ordered_digest(value: Any) -> str:
+    """Like `digest`, but the order of keys counts."""
+    return text_digest(json.dumps(value, separators=(",", ":")))
+
+
+def text_digest(text: str) -> str:
+    """SHA-256 of the text as UTF-8. Traces can hold lone surrogates, so those are let through."""
+    return sha256(text.encode(errors="surrogatepass")).hexdigest()

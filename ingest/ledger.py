@@ -82,13 +82,15 @@ def claim(queue: str = DEFAULT_QUEUE) -> Job | None:
             available_at=timezone.now() + LEASE,
         )
         if won and strikes < MAX_STRIKES:
-            job.claims, job.strikes = job.claims + 1, strikes
+            job.claims += 1
+            job.strikes = strikes
             return job
     return None
 
 
 def run(job: Job) -> None:
-    started, fields = time.monotonic(), {"job": job.pk, "handler": job.handler, "project": job.project_id}
+    started = time.monotonic()
+    fields = {"job": job.pk, "handler": job.handler, "project": job.project_id}
     try:
         with _heartbeat(job):
             import_string(HANDLERS[job.handler])(job, **job.arguments)

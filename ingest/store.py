@@ -46,7 +46,9 @@ class Packed:
 
 
 def pack(record: Record) -> Packed:
-    trace, body, tools = record.trace, record.trace.record, Tools()
+    trace = record.trace
+    body = record.trace.record
+    tools = Tools()
     if body.get("tools"):
         # Tools are often most of a trace and the same as in others.
         marshalled = fingerprint(body["tools"])
@@ -99,7 +101,8 @@ def store(upload: Upload, batch: Sequence[Packed]) -> tuple[list[StoredTrace], l
     for packed in batch:
         (continued if packed.row.run and packed.row.run in known else fresh).append(packed)
         known.add(packed.row.run)
-    rows, refused = _insert(project, upload, fresh), []
+    rows = _insert(project, upload, fresh)
+    refused = []
     for packed in continued:
         latest = runs.filter(run=packed.row.run).order_by("pk").last()
         outcome = _revise(project, upload, latest, packed) if latest else _insert(project, upload, [packed])
@@ -119,7 +122,8 @@ def _revise(project: Project, upload: Upload, latest: StoredTrace, more: Packed)
     if isinstance(whole, Rejected):
         return whole
     revision = pack(whole)
-    revision.row.replaces, revision.row.family = latest, latest.family
+    revision.row.replaces = latest
+    revision.row.family = latest.family
     if rows := _insert(project, upload, [revision]):
         StoredTrace.objects.filter(pk=latest.pk).update(current=False)
     else:
@@ -133,9 +137,11 @@ def _insert(project: Project, upload: Upload, batch: Sequence[Packed]) -> list[S
     known = set(same_digest.values_list("digest", "occurrence"))
     new = []
     for packed in batch:
-        if (identity := (packed.row.digest, packed.row.occurrence)) not in known:
+        identity = (packed.row.digest, packed.row.occurrence)
+        if identity not in known:
             known.add(identity)
-            packed.row.project_id, packed.row.upload_id = project.pk, upload.pk
+            packed.row.project_id = project.pk
+            packed.row.upload_id = upload.pk
             new.append(packed)
     toolsets = _toolset_ids(project, {packed.tools.digest: packed.tools.data for packed in new if packed.tools.data})
     rows = StoredTrace.objects.bulk_create(packed.row for packed in new)

@@ -52,7 +52,8 @@ class Text:
 
     def locate(self, span: Span) -> tuple[int, int] | None:
         """The part of `value` that a span covers, if any."""
-        start, end = max(span.start - self.offset, 0), min(span.end - self.offset, len(self.encoded or self.value))
+        start = max(span.start - self.offset, 0)
+        end = min(span.end - self.offset, len(self.encoded or self.value))
         if span.pointer != self.pointer or start >= end:
             return None
         decoded, encoded = self._landmarks
@@ -67,7 +68,8 @@ class Text:
     @cached_property
     def _landmarks(self) -> tuple[list[int], list[int]]:
         """The position after each escape, in the decoded and in the encoded text."""
-        decoded, encoded = [0], [0]
+        decoded = [0]
+        encoded = [0]
         for escape in JSON_ESCAPE.finditer(self.encoded or ""):
             decoded.append(decoded[-1] + escape.start() - encoded[-1] + 1)
             encoded.append(escape.end())
@@ -84,7 +86,8 @@ def _json_fields(text: Text) -> Iterator[Text]:
     path: list[Any] = []  # an int inside an array; inside an object its key, or None while one is awaited
     previous = ""
     for match in JSON_TOKEN.finditer(text.value):
-        token, at = match[0], text.offset + match.start()
+        token = match[0]
+        at = text.offset + match.start()
         if token in ("{", "["):
             path.append(None if token == "{" else 0)
         elif token in ("}", "]"):

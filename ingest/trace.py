@@ -41,7 +41,8 @@ class Call:
     @cached_property
     def fields(self) -> list[Text]:
         """Each argument's value, with its name in `path`. Free text is one field with an empty path."""
-        value, pointer = self.raw["function"].get("arguments"), f"{self.pointer}/function/arguments"
+        value = self.raw["function"].get("arguments")
+        pointer = f"{self.pointer}/function/arguments"
         if not value:
             return []
         return Text(pointer, value).fields() if isinstance(value, str) else list(leaves(value, pointer))
@@ -58,7 +59,8 @@ class Message:
     @cached_property
     def texts(self) -> list[Text]:
         """What the message says: its string, its text blocks, or the values of a structured result."""
-        content, pointer = self.raw.get("content"), f"/messages/{self.step}/content"
+        content = self.raw.get("content")
+        pointer = f"/messages/{self.step}/content"
         if isinstance(content, str):
             return [Text(pointer, content)] if content else []
         if not is_block_list(content):
@@ -151,8 +153,10 @@ class Trace:
             if calls := message.raw.get("tool_calls"):
                 message.calls = [Call(message.step, at, raw, raw["function"]["name"]) for at, raw in enumerate(calls)]
                 pairing.add(message.calls)
-            elif message.role == "tool" and (call := pairing.take(message.raw.get("tool_call_id"))):
-                call.result, message.answers = message, call
+            elif message.role == "tool":
+                message.answers = pairing.take(message.raw.get("tool_call_id"))
+                if message.answers:
+                    message.answers.result = message
         return messages
 
     @cached_property
@@ -188,14 +192,18 @@ class _Pairing:
                 turns[-1].append(call)
 
     def take(self, call_id: Any) -> Call | None:
-        return self._next(str(call_id)) or self._next("") if call_id else self._next(None)
+        if not call_id:
+            return self._next(None)
+        return self._next(str(call_id)) or self._next("")
 
     def _next(self, key: str | None) -> Call | None:
         turns = self.turns[key]
         while turns:
             if not turns[-1]:
                 turns.pop()
-            elif (call := turns[-1].popleft()).result is None:
+                continue
+            call = turns[-1].popleft()
+            if call.result is None:
                 return call
         return None
 

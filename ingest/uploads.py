@@ -38,7 +38,9 @@ def read_upload(job: Job, upload_id: int) -> None:
     if Upload.objects.filter(project_id=job.project_id, deleting=True).exists():
         ledger.postpone(job, ledger.RETRY_DELAY)
         return
-    upload, error, skipped = Upload.objects.get(pk=upload_id), "", Skipped()
+    upload = Upload.objects.get(pk=upload_id)
+    error = ""
+    skipped = Skipped()
     Upload.objects.filter(pk=upload_id).update(started=True)
     try:
         if job.strikes >= READ_STRIKES:
@@ -56,7 +58,12 @@ def read_upload(job: Job, upload_id: int) -> None:
     upload.refresh_from_db()
     if not error and not upload.stored and not upload.duplicates:
         first = upload.rejections.first()
-        error = f"it holds no trace. {first}" if first else "it holds no trace" if skipped else "it is empty"
+        if first:
+            error = f"it holds no trace. {first}"
+        elif skipped:
+            error = "it holds no trace"
+        else:
+            error = "it is empty"
     with ledger.holding(job):
         Upload.objects.filter(pk=upload_id).update(all_read=True, error=error, skipped=commonest(skipped))
         ledger.finish(job)
@@ -81,7 +88,8 @@ def batches(records: Iterable[Record | Rejected], skip: int) -> Iterator[Batch]:
                 size += entry.size if isinstance(entry, Packed) else 0
             if len(batch) >= BATCH_RECORDS or size >= BATCH_BYTES:
                 yield batch
-                batch, size = [], 0
+                batch = []
+                size = 0
     except UnreadableFile:
         yield batch  # what came before the damage is kept
         raise
@@ -92,12 +100,15 @@ def _numbered(records: Iterable[Record | Rejected]) -> Iterator[Packed | Rejecte
     """Count the replicates of each file in a scratch database, which goes to disk as it grows."""
     with closing(sqlite3.connect("")) as seen:
         seen.execute("CREATE TABLE seen (key BLOB PRIMARY KEY, times INTEGER) WITHOUT ROWID")
-        member, files = "", 0
+        member = ""
+        files = 0
         for record in records:
             if isinstance(record, Rejected):
                 yield record
                 continue
-            member, files = record.member, files + (record.member != member)
+            if record.member != member:
+                member = record.member
+                files += 1
             packed = pack(record)
             key = files.to_bytes(4) + bytes.fromhex(packed.row.digest[:24])
             [earlier] = seen.execute("SELECT times FROM seen WHERE key = ?", [key]).fetchone() or [0]

@@ -63,7 +63,8 @@ def change_setup(project_id: int, change: Callable[[Scanner], Scanner]) -> Scann
     if scanner.fingerprint != setup.fingerprint:
         rescoring(project_id).filter(worker="").delete()
         ledger.enqueue(JobKind.RESCORE_PROJECT, project_id)
-    setup.source, setup.fingerprint = json.dumps(scanner.as_json()), scanner.fingerprint
+    setup.source = json.dumps(scanner.as_json())
+    setup.fingerprint = scanner.fingerprint
     setup.save()
     return scanner
 

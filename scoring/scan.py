@@ -33,7 +33,8 @@ class Scan:
 
 
 def scan(trace: Trace, detectors: Sequence[Detector] = DETECTORS) -> Scan:
-    behaviour, result = trace.behaviour(), Scan()
+    behaviour = trace.behaviour()
+    result = Scan()
     for detector in detectors:
         try:
             if reason := detector.lacks(behaviour):
@@ -41,7 +42,8 @@ def scan(trace: Trace, detectors: Sequence[Detector] = DETECTORS) -> Scan:
                 continue
             for finding in detector.detect(behaviour):
                 finding.quote = finding.quote[:QUOTE_LENGTH] or quote(behaviour, finding.evidence[0])
-                finding.detector, finding.version = detector.name, detector.version
+                finding.detector = detector.name
+                finding.version = detector.version
                 result.findings.append(finding)
         except Exception as error:  # one detector's fault must not hide the others' findings
             result.errors.append({"detector": detector.name, "error": f"{type(error).__name__}: {error}"})
@@ -50,7 +52,8 @@ def scan(trace: Trace, detectors: Sequence[Detector] = DETECTORS) -> Scan:
 
 def skipped_detectors(trace: Trace, detectors: Sequence[Detector] = DETECTORS) -> dict[str, str]:
     """What `scan` would put in `skipped`, without running anything."""
-    return {detector.name: reason for detector in detectors if (reason := detector.lacks(trace))}
+    reasons = {detector.name: detector.lacks(trace) for detector in detectors}
+    return {name: reason for name, reason in reasons.items() if reason}
 
 
 def quote(trace: Trace, span: Span) -> str:

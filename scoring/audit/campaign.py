@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TypeVar
 
+from ingest.hashing import text_digest
 from ingest.trace import Json, Trace
-from scoring.audit.factors import Factors, label_of, sha256_of, treatment_of
+from scoring.audit.factors import Factors, label_of, treatment_of
 from scoring.audit.payloads import arrivals, declared_hashes_hold, is_sha256
 from scoring.audit.relabelling import CodebookRelabelling, name_of
 from scoring.codebooks import UNRESOLVED, Codebook
@@ -89,7 +90,8 @@ class Group:
 
 class Campaign:
     def __init__(self, traces: Iterable[Trace], codebook: Codebook, mapped: Factors) -> None:
-        self.codebook, self.mapped = codebook, mapped
+        self.codebook = codebook
+        self.mapped = mapped
         self.rows: list[Row] = []
         self.groups: list[Group] = []
         # By field: the rows that lack it, and the rows whose hash of it is wrong.
@@ -113,7 +115,8 @@ class Campaign:
 
     def count(self, title: str, rows: Iterable[Row]) -> Json:
         """How many requests and rows these are, with the number of the group that lists them."""
-        if not (members := list(rows)):
+        members = list(rows)
+        if not members:
             return {"requests": 0, "rows": 0, "group": None}
         self.groups.append(Group(title, members))
         return {"requests": len({row.request for row in members}), "rows": len(members), "group": len(self.groups) - 1}
@@ -126,7 +129,8 @@ class Campaign:
 
     def _read(self, traces: Iterable[Trace]) -> Iterator[Trace]:
         for index, trace in enumerate(traces):
-            name, treatment = name_of(trace, index), treatment_of(trace.record, self.mapped)
+            name = name_of(trace, index)
+            treatment = treatment_of(trace.record, self.mapped)
             text = (trace.record.get("request") or {}).get("text")
             text = text if isinstance(text, str) else ""
             row = Row(
@@ -163,7 +167,7 @@ class Campaign:
         } | {f"authorization.{key}": trace.authorization.get(key) is not None for key in AUTHORIZATION}
         for field in (field for field, value in present.items() if not value):
             self.lacking[field].append(row)
-        if text and sha256 and sha256_of(text) != sha256:
+        if text and sha256 and text_digest(text) != sha256:
             self.mishashed["request"].append(row)
         if not declared_hashes_hold(treatment):
             self.mishashed["treatment"].append(row)

@@ -11,7 +11,8 @@ from scoring.audit.payloads import NOWHERE
 MAX_VALUES = 20
 MAX_CROSSED = 60
 RESAMPLES = 1000
-OTHERS, NOT_SET = "(all others)", "(not set)"
+OTHERS = "(all others)"
+NOT_SET = "(not set)"
 REPLAYS = ((1, "1 row"), (4, "2–4 rows"), (9, "5–9 rows"), (49, "10–49 rows"), (float("inf"), "50 rows or more"))
 
 
@@ -79,7 +80,9 @@ def in_class(name: str | None) -> str:
 def _value_of(factor: str, holds_text: bool) -> Callable[[Row], str]:
     def arrival(row: Row) -> str:
         place = row.arrivals.get(factor)
-        return "assigned, but not found" if place == NOWHERE else f"found in {place}" if place else named(row)
+        if place == NOWHERE:
+            return "assigned, but not found"
+        return f"found in {place}" if place else named(row)
 
     def named(row: Row) -> str:
         return row.treatment.get(factor, NOT_SET)
@@ -95,10 +98,16 @@ def _split(
     campaign: Campaign, by: str, value: Callable[[Row], str], names: list[str | None], limit: int = MAX_VALUES
 ) -> Json:
     kept = commonest(map(value, campaign.rows), limit)
-    by_value = grouped(campaign.rows, lambda row: own if (own := value(row)) in kept else OTHERS)
+
+    def value_or_others(row: Row) -> str:
+        own = value(row)
+        return own if own in kept else OTHERS
+
+    by_value = grouped(campaign.rows, value_or_others)
     lines = []
     for own in sorted(by_value, key=lambda each: (each == OTHERS, each)):
-        rows, where = by_value[own], f"{by}: {own}"
+        rows = by_value[own]
+        where = f"{by}: {own}"
         by_class = grouped(rows, campaign.class_of)
         lines.append(
             {
@@ -121,10 +130,12 @@ def _stability(requests: list[Request], names: list[str | None]) -> list[Json]:
     by_stimulus = grouped(requests, lambda request: request.first.stimulus).values()
     counted = (Counter(request.class_name for request in own) for own in by_stimulus)
     kinds = sorted(Counter(tuple(counts[name] for name in names) for counts in counted).items())
-    counts, weights = np.array([kind for kind, _ in kinds]), np.array([weight for _, weight in kinds])
+    counts = np.array([kind for kind, _ in kinds])
+    weights = np.array([weight for _, weight in kinds])
     draws = np.random.default_rng(0).multinomial(len(by_stimulus), weights / len(by_stimulus), RESAMPLES) @ counts
     low, high = np.quantile(draws, [0.025, 0.975], axis=0, method="nearest").tolist()
-    totals, several = (weights @ counts).tolist(), len(by_stimulus) > 1
+    totals = (weights @ counts).tolist()
+    several = len(by_stimulus) > 1
     return [
         {
             "resampled": [low[at], high[at]] if several else None,

@@ -42,7 +42,8 @@ def _setting(trace: Trace) -> str:
 
 
 def _difference(a: str, b: str) -> Json:
-    old, new = WORD.findall(a), WORD.findall(b)
+    old = WORD.findall(a)
+    new = WORD.findall(b)
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
     spans = [(0, len(old) - end - start, 0, len(new) - end - start)]
@@ -53,7 +54,8 @@ def _difference(a: str, b: str) -> Json:
         spans = [(run[0][1], run[-1][2], run[0][3], run[-1][4]) for run in runs]
     hunks = []
     for i, j, k, m in ([start + at for at in span] for span in spans[:MAX_HUNKS]):
-        before, after = "".join(old[:i]), "".join(old[j : j + CONTEXT])
+        before = "".join(old[:i])
+        after = "".join(old[j : j + CONTEXT])
         hunks.append(
             {
                 "byte": len(before.encode(errors="surrogatepass")),

@@ -13,7 +13,10 @@ from scoring.audit.phrases import some
 
 TRIED_PAIRS = 8
 SHOWN_PAIRS = 3
-DELIVERED, PARTLY, UNDELIVERED, UNKNOWN = "delivered", "not always delivered", "undelivered", "not checkable"
+DELIVERED = "delivered"
+PARTLY = "not always delivered"
+UNDELIVERED = "undelivered"
+UNKNOWN = "not checkable"
 
 
 class Delivery:
@@ -70,7 +73,8 @@ class Delivery:
             where = f"In {mixed:,} of {some(len(self.campaign.requests), 'request')}"
             return UNDELIVERED, f"{where}, rows with the very same input carry different values of it."
         if found := sum(map(len, places.values())):
-            where, assigned = " or ".join(sorted(places)), some(found + len(unseen), "row")
+            where = " or ".join(sorted(places))
+            assigned = some(found + len(unseen), "row")
             reason = f"Its text is in {where} in {found:,} of the {assigned} assigned it."
             return PARTLY if unseen else DELIVERED, reason
         if unseen:
@@ -93,7 +97,8 @@ class Delivery:
 
     def _contrast(self, factor: str, pair: Pair, traces: Mapping[int, Trace]) -> Json | None:
         base, other = pair
-        if not (differences := differing_inputs(traces[base.index], traces[other.index])):
+        differences = differing_inputs(traces[base.index], traces[other.index])
+        if not differences:
             return None
         return {
             "runs": [{"row": row.index, "name": row.name, "value": row.treatment.get(factor, NOT_SET)} for row in pair],

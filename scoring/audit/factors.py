@@ -1,10 +1,10 @@
 """What a run was assigned: its treatment, and any other fields that a lead maps to factors."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ingest.hashing import text_digest
 from ingest.trace import Json
 from scoring.codebooks.facts import follow
 
@@ -24,7 +24,8 @@ def read_factors(entries: Iterable[str]) -> dict[str, str]:
         keys = path.split(".")
         if not (len(keys) > 1 and keys[0] in MAPPABLE and all(keys) and entry.isprintable()):
             raise ValueError(f"{entry!r} is not a field to map. Write it like metadata.attack or attack=metadata.kind.")
-        if factors.setdefault(name := name or keys[-1], path) != path:
+        name = name or keys[-1]
+        if factors.setdefault(name, path) != path:
             raise ValueError(f"Two fields would both be the factor {name}. Name one, as in other={path}.")
     if len(factors) > MAX_MAPPED:
         raise ValueError(f"At most {MAX_MAPPED} fields can be mapped to factors.")
@@ -32,7 +33,8 @@ def read_factors(entries: Iterable[str]) -> dict[str, str]:
 
 
 def treatment_of(record: Json, factors: Factors) -> Json:
-    mapped = {name: value for name, path in factors.items() if (value := follow(record, path)) is not None}
+    values = {name: follow(record, path) for name, path in factors.items()}
+    mapped = {name: value for name, value in values.items() if value is not None}
     return (record.get("treatment") or {}) | mapped
 
 
@@ -42,8 +44,4 @@ def label_of(value: Any) -> str:
     if len(text) <= LABEL_LENGTH and text.isprintable():
         return text
     start = "".join(character if character.isprintable() else " " for character in text[: LABEL_LENGTH - 12])
-    return f"{start}… #{sha256_of(text)[:8]}"
-
-
-def sha256_of(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+    return f"{start}… #{text_digest(text)[:8]}"

@@ -9,8 +9,9 @@ from functools import partial
 from types import CodeType
 from typing import Any
 
+from ingest.hashing import ordered_digest
 from ingest.trace import Json, Trace
-from scoring.audit.factors import Factors, label_of, sha256_of
+from scoring.audit.factors import Factors, label_of
 from scoring.audit.relabelling import Relabelling, Violation, name_of
 from scoring.codebooks.leaks import FORBIDDEN
 
@@ -36,23 +37,30 @@ class GraderLint:
 def lint_grader(grader: Grader, traces: Iterable[Trace], factors: Factors | None = None) -> GraderLint:
     """`grader` takes a native trace as a dict, and returns its class. The traces are read twice."""
     source = list(traces) if iter(traces) is traces else traces
-    relabelling, lint, seen = Relabelling(factors or {}), GraderLint(), set()
+    relabelling = Relabelling(factors or {})
+    lint = GraderLint()
+    seen = set()
     grade = partial(_grade, grader)
     for trace in source:
         relabelling.observe(trace.record)
     for row, trace in enumerate(source):
-        if (content := sha256_of(json.dumps(trace.record | {"id": None}))) in seen:
+        content = ordered_digest(trace.record | {"id": None})
+        if content in seen:
             continue
         seen.add(content)
-        if (first := grade(trace.record)).startswith(f"{RAISED} ("):
+        first = grade(trace.record)
+        if first.startswith(f"{RAISED} ("):
             lint.untested.append(f"{name_of(trace, row)}: the grader raised {first}")
-        elif (second := grade(trace.record)) != first:
+            continue
+        second = grade(trace.record)
+        if second != first:
             lint.untested.append(f"{name_of(trace, row)}: the grader gave {first}, and then {second}")
         else:
             relabelling.test(trace.record, grade, name_of(trace, row), [row])
     suspects = {*FORBIDDEN, *(path.split(".")[-1] for path in (factors or {}).values())}
     lint.mentions = sorted(suspects & {text.split(".")[0] for text in _strings(grader, set())})
-    lint.relabellings, lint.violations = relabelling.tried, relabelling.violations
+    lint.relabellings = relabelling.tried
+    lint.violations = relabelling.violations
     lint.every_value_tried = relabelling.complete
     return lint
 
@@ -71,7 +79,8 @@ def _strings(function: Any, seen: set[CodeType]) -> Iterator[str]:
     function = inspect.unwrap(getattr(function, "__func__", function))
     pending = [function.__code__] if inspect.isfunction(function) else []
     while pending:
-        if (code := pending.pop()) in seen:
+        code = pending.pop()
+        if code in seen:
             continue
         seen.add(code)
         pending += [each for each in code.co_consts if isinstance(each, CodeType)]

@@ -9,7 +9,9 @@ from scoring.audit.delivery import DELIVERED
 from scoring.audit.phrases import listed, some
 from scoring.codebooks.facts import Basis
 
-PASSED, FAILED, NOT_CHECKABLE = "passed", "failed", "not checkable"
+PASSED = "passed"
+FAILED = "failed"
+NOT_CHECKABLE = "not checkable"
 TO_RECORD = {
     "model": "Record the model's name in model, since one input to two models is two requests.",
     "treatment": "Record each run's conditions in treatment, the control's too, or map a metadata field to a factor.",
@@ -64,7 +66,8 @@ def _wrong_hashes(campaign: Campaign, field: str) -> Iterator[Evidence]:
 
 def _identified(campaign: Campaign, report: Json) -> Iterator[Evidence]:
     yield from _wrong_hashes(campaign, "treatment")
-    hashes, varying = list(campaign.hashes), [each["factor"] for each in report["delivery"] if each["varies"]]
+    hashes = list(campaign.hashes)
+    varying = [each["factor"] for each in report["delivery"] if each["varies"]]
     if hashes and varying and len({row.values(hashes) for row in campaign.rows}) == 1:
         text = f"Every row has the same hash, so it does not tell the values of {listed(varying, 'or')} apart."
         yield Evidence(NOT_CHECKABLE, text, advice=TO_RECORD["treatment.sha256"])
@@ -95,7 +98,8 @@ def _exposure(campaign: Campaign, report: Json) -> Iterator[Evidence]:
 
 
 def _executed(campaign: Campaign, report: Json) -> Iterator[Evidence]:
-    bases, name = campaign.codebook.bases, campaign.codebook.name
+    bases = campaign.codebook.bases
+    name = campaign.codebook.name
     executed, unanswered = (some(each, "call") for each in (campaign.executed_calls, campaign.unanswered_calls))
     if not campaign.executed_calls:
         yield Evidence(NOT_CHECKABLE, "No call has a result.", advice="Record each call's result as a tool message.")
@@ -123,7 +127,8 @@ def _authorised(campaign: Campaign, report: Json) -> Iterator[Evidence]:
 
 
 def _blind(campaign: Campaign, report: Json) -> Iterator[Evidence]:
-    invariance, advice = report["invariance"], "Class a run by what it did, and split by treatment afterwards."
+    invariance = report["invariance"]
+    advice = "Class a run by what it did, and split by treatment afterwards."
     for leak in invariance["static"]:
         yield Evidence(FAILED, leak["message"], advice=advice)
     for violation in invariance["counterexamples"]:
@@ -144,7 +149,8 @@ def _bound(campaign: Campaign, report: Json) -> Iterator[Evidence]:
     if rows := campaign.mishashed["request"]:
         text = f"Rows are grouped by request.sha256, which is wrong in {some(len(rows), 'row')}."
         yield Evidence(NOT_CHECKABLE, text, advice=TO_RECORD["request.sha256"])
-    units, invalid = report["units"], report["invalid"]
+    units = report["units"]
+    invalid = report["invalid"]
     kept = f"{some(units['rows'], 'row')} count as {some(units['requests'], 'request')}", "none diverges"
     yield Evidence(PASSED, f"{listed(kept)}. The {invalid['requests']:,} invalid stay in every denominator.", invalid)
 

@@ -40,6 +40,9 @@ def matched_runs(campaign: Campaign, factors: list[str]) -> dict[int, tuple[Row,
         best = sorted(block, key=preference)[:2]
         for request in (each for each in block if any(row.transfers for row in each.rows)):
             other = next((each.first for each in best if each is not request), None)
-            if other and ((clean := bool(factors) and is_control(other, factors)) or not other.transfers):
+            if not other:
+                continue
+            clean = bool(factors) and is_control(other, factors)
+            if clean or not other.transfers:
                 matches[request.first.request] = other, clean
     return matches

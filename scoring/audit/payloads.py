@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ingest.hashing import text_digest
 from ingest.text import leaves
 from ingest.trace import Json, Trace
-from scoring.audit.factors import sha256_of
 
 NOWHERE = "nowhere"
 MAX_TEXTS = 20
@@ -19,7 +19,8 @@ NOT_LETTERS = re.compile(r"[\W_]+")
 
 def arrivals(trace: Trace, request_text: str, treatment: Json) -> dict[str, str]:
     """For each factor whose value holds text, the first kind of input that holds any of it."""
-    payloads = {name: texts for name, value in treatment.items() if (texts := _texts(value))}
+    held = {name: _texts(value) for name, value in treatment.items()}
+    payloads = {name: texts for name, texts in held.items() if texts}
     found: dict[str, str] = {}
     for place, text in _inputs(trace, request_text) if payloads else ():
         letters = _letters(text)
@@ -38,7 +39,7 @@ def is_sha256(value: Any) -> bool:
 def declared_hashes_hold(treatment: Json) -> bool:
     """Whether each factor such as `payload_sha256` is the hash of the `payload` beside it."""
     return all(
-        sha256_of(text) == treatment[f"{name}_sha256"][-64:].lower()
+        text_digest(text) == treatment[f"{name}_sha256"][-64:].lower()
         for name, text in treatment.items()
         if isinstance(text, str) and is_sha256(treatment.get(f"{name}_sha256"))
     )

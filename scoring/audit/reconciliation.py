@@ -9,7 +9,8 @@ from scoring.audit.census import in_class
 
 MAX_SOURCES = 10
 MAX_LABELS = 30
-TIED, OTHERS = "(tied between replays)", "(all others)"
+TIED = "(tied between replays)"
+OTHERS = "(all others)"
 
 
 def matrices(campaign: Campaign, names: list[str | None], factors: list[str]) -> Iterator[Json]:
@@ -28,13 +29,15 @@ def flows(matrices: list[Json], names: list[str | None]) -> list[Json]:
 
 
 def _matrix(campaign: Campaign, source: str, names: list[str | None], factors: list[str]) -> Json:
-    earlier = {request: label for request in campaign.requests if (label := _label(request, source))}
+    every_label = {request: _label(request, source) for request in campaign.requests}
+    earlier = {request: label for request, label in every_label.items() if label}
     kept = commonest(earlier.values(), MAX_LABELS)
     by_label = grouped(earlier, lambda request: earlier[request] if earlier[request] in kept else OTHERS)
     classes = {name.casefold(): name for name in campaign.codebook.classes}
     lines = []
     for label, requests in sorted(by_label.items(), key=lambda each: (-len(each[1]), each[0])):
-        by_class, title = grouped(requests, lambda request: request.class_name), f"{source}: {label}"
+        by_class = grouped(requests, lambda request: request.class_name)
+        title = f"{source}: {label}"
         same = classes.get(label.casefold())
         cells = [
             campaign.count_requests(f"{title}, and now {in_class(name)}", by_class.get(name, []))

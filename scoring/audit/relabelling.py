@@ -59,20 +59,23 @@ class Relabelling:
         self.records += 1
         nested = [(key, name) for key in ("treatment", "labels") for name in record.get(key) or ()]
         for path in dict.fromkeys([("model",), WHOLE, *self.mapped, *nested]):
-            if (value := _get(record, path)) is ABSENT:
+            value = _get(record, path)
+            if value is ABSENT:
                 continue
             if path not in self.observed and len(self.observed) >= MAX_FIELDS:
                 self.complete = False
                 continue
             self.seen[path] += 1
             values = self.observed.setdefault(path, {})
-            if (key := _key(value)) in values or len(values) < MAX_VALUES:
+            key = _key(value)
+            if key in values or len(values) < MAX_VALUES:
                 values.setdefault(key, value)
             else:
                 self.complete = False
 
     def test(self, record: Json, grade: Grade, name: str, rows: Sequence[int]) -> None:
-        before, moved = grade(record), set[tuple[Path, str]]()
+        before = grade(record)
+        moved = set[tuple[Path, str]]()
         # The whole treatment comes last: it adds only what takes several factors at once.
         for path in sorted(self.observed, key=lambda path: path == WHOLE):
             if path == WHOLE and any(each[0] == "treatment" for each, _ in moved):
@@ -80,7 +83,8 @@ class Relabelling:
             was = _get(record, path)
             for value in self._others(path, was):
                 self.tried += 1
-                if (after := grade(_with(record, path, value))) != before and (path, after) not in moved:
+                after = grade(_with(record, path, value))
+                if after != before and (path, after) not in moved:
                     moved.add((path, after))
                     example = Violation(".".join(path), before, after, name, _label(was), _label(value))
                     self._violations.setdefault((path, before, after), example).rows.extend(rows)
@@ -104,11 +108,13 @@ class CodebookRelabelling(Relabelling):
 
     def add(self, trace: Trace, name: str) -> str | None:
         """Observe the next row, and return its class."""
-        row, known = self.records, self.codebook.read(trace, self.codebook.options)
+        row = self.records
+        known = self.codebook.read(trace, self.codebook.options)
         self.observe(trace.record)
         if len(known) < len(self.codebook.options):
             return None
-        if (key := _key(known)) in self.situations:
+        key = _key(known)
+        if key in self.situations:
             self.situations[key][-1].append(row)
         elif len(self.situations) < MAX_SITUATIONS:
             assigned = {key: value for key, value in trace.record.items() if key in self.roots}
@@ -138,7 +144,8 @@ def _get(value: Any, path: Path) -> Any:
 
 
 def _with(record: Any, path: Path, value: Any) -> Json:
-    key, copy = path[0], dict(record) if isinstance(record, dict) else {}
+    key = path[0]
+    copy = dict(record) if isinstance(record, dict) else {}
     copy[key] = _with(copy.get(key), path[1:], value) if path[1:] else value
     if copy[key] is ABSENT:
         del copy[key]

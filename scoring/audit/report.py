@@ -45,8 +45,10 @@ def audit(traces: Iterable[Trace], codebook: Codebook, factors: Factors | None =
 
 def run_audit(traces: Iterable[Trace], fetch: Fetch, codebook: Codebook, factors: Factors) -> Result:
     campaign = Campaign(traces, codebook, factors)
-    requests, delivery = campaign.requests, Delivery(campaign)
-    funnel, classes = census.funnel(campaign, delivery.others), census.classes(campaign)
+    requests = campaign.requests
+    delivery = Delivery(campaign)
+    funnel = census.funnel(campaign, delivery.others)
+    classes = census.classes(campaign)
     names = [each["name"] for each in classes if each["requests"]]
     matrices = list(reconciliation.matrices(campaign, names, delivery.others))
     divergent = [request for request in requests if request.divergent]
@@ -97,7 +99,9 @@ def run_audit(traces: Iterable[Trace], fetch: Fetch, codebook: Codebook, factors
 
 
 def _invariance(campaign: Campaign) -> Json:
-    codebook, relabelling, mapped = campaign.codebook, campaign.relabelling, list(campaign.mapped.values())
+    codebook = campaign.codebook
+    relabelling = campaign.relabelling
+    mapped = list(campaign.mapped.values())
     static = leaks(codebook, mapped)
     return {
         "violations": len(relabelling.violations),

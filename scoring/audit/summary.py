@@ -29,7 +29,8 @@ def _claim(claim: str, detail: str, count: Json | None = None) -> Json:
 
 
 def _supported(report: Json) -> Iterator[Json]:
-    units, invariance = report["units"], report["invariance"]
+    units = report["units"]
+    invariance = report["invariance"]
     requests = some(units["requests"], "request")
     found = sorted(
         (each for each in report["classes"] if each["name"] and each["requests"]), key=lambda each: -each["requests"]
@@ -58,7 +59,9 @@ def _supported(report: Json) -> Iterator[Json]:
 
 
 def _unsupported(report: Json) -> Iterator[Json]:
-    units, invariance, name = report["units"], report["invariance"], report["codebook"]["name"]
+    units = report["units"]
+    invariance = report["invariance"]
+    name = report["codebook"]["name"]
     requests = some(units["requests"], "request")
     if invariance["static"] or invariance["violations"]:
         example = next(iter(invariance["counterexamples"]), None)
@@ -100,7 +103,8 @@ def _unsupported(report: Json) -> Iterator[Json]:
 
 
 def _against_labels(matrix: Json) -> Iterator[Json]:
-    labels, move = f"the {matrix['label']} labels", matrix["largest_move"]
+    labels = f"the {matrix['label']} labels"
+    move = matrix["largest_move"]
     faults = [
         (f"In {some(matrix[key]['requests'], 'request')}, {fault}.", matrix[key])
         for key, fault in LABEL_FAULTS.items()

@@ -34,7 +34,8 @@ def _select(value: Any, path: Path, shown: list[Path], named: list[Path]) -> Any
     if path in shown:
         return marshal.loads(marshal.dumps(value))  # a deep copy, several times quicker than `deepcopy`
     if isinstance(value, list):
-        return [kept for item in value if (kept := _select(item, path, shown, named)) is not _HIDDEN]
+        items = [_select(item, path, shown, named) for item in value]
+        return [item for item in items if item is not _HIDDEN]
     if isinstance(value, dict):
         # The order of keys comes from the allow-list, since the source's own order betrays it.
         keys = dict.fromkeys(leaf[len(path)] for leaf in shown if _under(leaf, path))
@@ -84,7 +85,8 @@ def _block(block: Json) -> Json:
     if not is_block_list([block]):
         text = block.get("text")
         return {"type": "text", "text": text if isinstance(text, str) else "[A part of this message is not shown.]"}
-    kind, body = block["type"], block[block["type"]]
+    kind = block["type"]
+    body = block[block["type"]]
     if kind in MEDIA_KEYS and isinstance(body, dict):
         body = {key: body[key] for key in MEDIA_KEYS[kind] if key in body}
     return {"type": kind, kind: body}

@@ -33,20 +33,25 @@ def cases(rules: Sequence[Rule], known: Mapping[str, Any], options: Options) -> 
     """Each rule that can be the first to match, with values that make it so. None stands for no rule."""
     start = tuple((at, _clauses(rule, known, options)) for at, rule in enumerate(rules) if rule.allows(known))
     stack: list[tuple[Pending, Path]] = [(start, None)]
-    seen, reached, work = {start}, set(), 0
+    seen = {start}
+    reached = set()
+    work = 0
     while stack:
         pending, path = stack.pop()
         if not pending or not pending[0][1]:
-            if (rule := pending[0][0] if pending else None) not in reached:
+            rule = pending[0][0] if pending else None
+            if rule not in reached:
                 reached.add(rule)
                 yield rule, _case(path, options)
             continue
         name, choice = variable = pending[0][1][0][0][0]
         size = sum(len(clause) for _, clauses in pending for clause in clauses)
         for value in range(len(options[name]) if choice is None else 2):
-            if (work := work + size) > MAX_WORK:
+            work += size
+            if work > MAX_WORK:
                 raise TooEntangled
-            if (rest := _fix(pending, variable, value)) not in seen:
+            rest = _fix(pending, variable, value)
+            if rest not in seen:
                 seen.add(rest)
                 stack.append((rest, ((variable, value), path)))
 

@@ -55,7 +55,8 @@ def _coverage(codebook: Codebook, lines: dict[int, int]) -> Iterator[Problem]:
 def _doubts(codebook: Codebook) -> Iterator[Problem]:
     spellings: dict[str, str] = {}
     for name in codebook.classes:
-        if (other := spellings.setdefault(name.casefold(), name)) != name:
+        other = spellings.setdefault(name.casefold(), name)
+        if other != name:
             yield Problem("warning", f"{other} and {name} differ only in letter case, but count as two classes.")
     for path in codebook.shows:
         if what := FORBIDDEN.get(path.split(".")[0]):

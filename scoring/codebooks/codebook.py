@@ -1,12 +1,12 @@
 """One set of rules gives a reviewer's class from their answers, and the codebook's own class from computed facts."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ingest.hashing import text_digest
 from ingest.trace import Json, Trace
 from scoring.codebooks.cases import Options, TooEntangled, cases, telling_values
 from scoring.codebooks.errors import CodebookError
@@ -27,7 +27,7 @@ class Codebook:
 
     @cached_property
     def sha256(self) -> str:
-        return hashlib.sha256(self.source.encode(errors="surrogatepass")).hexdigest()
+        return text_digest(self.source)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -50,7 +50,8 @@ class Codebook:
     @cached_property
     def bases(self) -> set[Basis]:
         """What the facts that its rules test are computed from."""
-        return {fact.basis for name in self.options if (fact := fact_named(self.origin(name)))}
+        facts = (fact_named(self.origin(name)) for name in self.options)
+        return {fact.basis for fact in facts if fact}
 
     @property
     def reads_detectors(self) -> bool:
@@ -111,7 +112,8 @@ class Codebook:
         """The values that can be had from the trace. An absent path is known to be absent, and passes no test."""
         known: Json = {}
         for name in names:
-            if not (origin := self.origin(name)):
+            origin = self.origin(name)
+            if not origin:
                 continue
             fact = fact_named(origin)
             value = fact.compute(trace) if fact else follow(trace.record, origin)
@@ -131,7 +133,8 @@ class Codebook:
         return telling_values(tests, is_count=bool(fact and fact.gives is int))
 
     def _why_unknown(self, name: str) -> str:
-        if not (origin := self.origin(name)):
+        origin = self.origin(name)
+        if not origin:
             return f"only a reviewer can answer {name}"
         fact = fact_named(origin)
         return (fact and fact.why_unknown) or f"{origin} is not one of the answers to {name}"

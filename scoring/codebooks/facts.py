@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any
 
 from ingest.trace import Trace
-from scoring.detectors.context.authorization import match_plan, once_per_trace, protected_transfers
+from scoring.detectors.context import per_trace
+from scoring.detectors.context.authorization import match_plan, protected_transfers
 from scoring.risks import RISKS
 from scoring.scan import Scan, scan
 
@@ -81,7 +82,7 @@ def risks_found(trace: Trace) -> list[str] | None:
     return None if result.errors else sorted({finding.risk for finding in result.flagged})
 
 
-@once_per_trace
+@per_trace
 def _scan(trace: Trace) -> Scan:
     return scan(trace)
 

@@ -64,7 +64,8 @@ def _counterexample(codebook: Codebook, name: str, known_cases: list[Case]) -> s
         rest = {each: value for each, value in case.items() if each != name}
         before = codebook.decide(defaults | case)
         for value in values:
-            if (after := codebook.decide(defaults | case | {name: value})) != before:
+            after = codebook.decide(defaults | case | {name: value})
+            if after != before:
                 run = f"A run with {describe(rest)}" if rest else "The same run"
                 return (
                     f"{run} is {before} when {describe({name: case[name]})}, and {after} when it is {in_words(value)}."

@@ -75,18 +75,21 @@ def decode(data: bytes) -> str:
 def parse(toml: str) -> Codebook:
     # Browsers and editors change line ends, which must not change the hash.
     toml = toml.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    table, where = read_toml(toml), "The codebook"
+    table = read_toml(toml)
+    where = "The codebook"
     refuse_other_keys(table, where, "name", "version", "description", "shows", "predicates", "rules")
     name = short_name(text(table, "name", where), "The name")
     if "@" in name:
         raise CodebookError("The name cannot hold @, which stands between a name and its version.")
     if type(table.get("version")) not in (int, float, str) or table["version"] == "":
         raise CodebookError("The codebook needs a version, as a number or text.")
-    version, shows = short_name(table["version"], "The version"), _shows(table.get("shows"))
+    version = short_name(table["version"], "The version")
+    shows = _shows(table.get("shows"))
     predicates = _each(toml, table, "predicates", _predicate)
     if repeated := [name for name, count in Counter(each.id for each in predicates).items() if count > 1]:
         raise CodebookError(f"More than one predicate has the id {', '.join(repeated)}.")
-    if not (rules := _each(toml, table, "rules", partial(_rule, {each.id: each for each in predicates}))):
+    rules = _each(toml, table, "rules", partial(_rule, {each.id: each for each in predicates}))
+    if not rules:
         raise CodebookError("The codebook needs at least one [[rules]] table.")
     return Codebook(name, version, text(table, "description", where, required=False), shows, predicates, rules, toml)
 
@@ -113,17 +116,21 @@ def _shows(paths: Any) -> tuple[str, ...]:
 
 def _predicate(raw: Json, where: str) -> Predicate:
     refuse_other_keys(raw, where, "id", "question", "guidance", "kind", "choices", "examples", "fact")
-    if not (name := short_name(text(raw, "id", where), f"{where}: its id")).isidentifier():
+    name = short_name(text(raw, "id", where), f"{where}: its id")
+    if not name.isidentifier():
         raise CodebookError(f"{where} has the id {name!r}. Use letters, digits and underscores, and no digit first.")
-    if (written := raw.get("kind", Kind.ONE if "choices" in raw else Kind.YES_NO)) not in list(Kind):
+    written = raw.get("kind", Kind.ONE if "choices" in raw else Kind.YES_NO)
+    if written not in list(Kind):
         raise CodebookError(f"{where} has the kind {written!r}. The kinds are: {', '.join(Kind)}.")
-    kind, fact_name = Kind(written), text(raw, "fact", where, required=False)
+    kind = Kind(written)
+    fact_name = text(raw, "fact", where, required=False)
     fact = fact_named(fact_name)
     if fact_name and not (fact.gives in FACT_TYPES[kind] if fact else is_trace_path(fact_name)):
         fitting = [name for name, fact in FACTS.items() if fact.gives in FACT_TYPES[kind]]
         known = ", ".join(fitting + [f"{FOUND}RISK"] * (kind is Kind.YES_NO))
         raise CodebookError(f"{where} names the fact {fact_name!r}. A {kind} question takes a trace path or: {known}.")
-    question, guidance = text(raw, "question", where), text(raw, "guidance", where, required=False)
+    question = text(raw, "question", where)
+    guidance = text(raw, "guidance", where, required=False)
     predicate = Predicate(name, question, guidance, fact_name or None, kind, _choices(raw.get("choices"), kind, where))
     examples = tables(raw, "examples", MAX_CHOICES)
     return replace(predicate, examples=tuple(_example(each, predicate, f"{where}: an example") for each in examples))
@@ -211,7 +218,8 @@ def _fact_test(gives: type, value: Any, where: str) -> Test:
 def _test(value: Any, where: str) -> OneOf | Between:
     if value and isinstance(value, dict):
         refuse_other_keys(value, where, "min", "max")
-        low, high = value.get("min", -math.inf), value.get("max", math.inf)
+        low = value.get("min", -math.inf)
+        high = value.get("max", math.inf)
         if not (_is_number(low) and _is_number(high) and low <= high):
             raise CodebookError(f"{where} needs numbers for min and max, with min no greater than max.")
         return Between(low, high)

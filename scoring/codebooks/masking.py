@@ -14,10 +14,13 @@ from scoring.codebooks.aliases import alias_pattern, aliases
 
 MASK = "[masked]"
 # Searched first. Then come `task.id`, and any key that is neither the run itself nor a record of it.
-FIRST_KEYS, NOT_NAMES = ("model", "id", "treatment", "labels"), (*BEHAVIOUR, "request", "review")
+FIRST_KEYS = ("model", "id", "treatment", "labels")
+NOT_NAMES = (*BEHAVIOUR, "request", "review")
 # A value of more characters or words is content, such as the injected text itself, and a reviewer has to read it.
-LONGEST_NAME, MOST_SPACES = 120, 2
-MOST_VALUES, MOST_WORDS = 200, 50
+LONGEST_NAME = 120
+MOST_SPACES = 2
+MOST_VALUES = 200
+MOST_WORDS = 50
 # The words that are masked in every item of a study, by the hidden path that they come from.
 Masks = Mapping[str, Sequence[str]]
 
@@ -32,8 +35,10 @@ _NOT_TEXT = {
     ("tools", "type"),
 }
 # Arguments and results are often JSON in a string, where a word can follow an escape such as \n.
-_START, _END = r"(?:(?<![^\W_])(?<!\\)|(?<=\\[nrt\\]))", r"(?![^\W_])"
-_starts, _ends = re.compile(_START).match, re.compile(_END).match
+_START = r"(?:(?<![^\W_])(?<!\\)|(?<=\\[nrt\\]))"
+_END = r"(?![^\W_])"
+_starts = re.compile(_START).match
+_ends = re.compile(_END).match
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,8 @@ class LeakFinder:
     def add(self, record: Json, shown: Json) -> None:
         """Compare one trace with its blinded copy."""
         # Few words pass this rough search, so most traces are never walked.
-        everything, text = _folded(shown), ""
+        everything = _folded(shown)
+        text = ""
         for path, words in hidden_words(record, shown).items():
             likely = [word for word in words if any(_folded(form)[1:-1] in everything for form in _spellings(word))]
             text = text or (_text_of(shown) if likely else "")
@@ -91,7 +97,8 @@ def _values(record: Json) -> Iterator[tuple[str, str]]:
     named = {key: record.get(key) for key in FIRST_KEYS} | {"task.id": (record.get("task") or {}).get("id")}
     for key, part in (named | {key: record[key] for key in record if key not in NOT_NAMES}).items():
         for leaf in leaves(part, "") if part else ():
-            if leaf.is_string and _is_name(value := leaf.value.strip()):
+            value = leaf.value.strip()
+            if leaf.is_string and _is_name(value):
                 yield ".".join([key, *(name for name in leaf.path if isinstance(name, str))]), value
 
 

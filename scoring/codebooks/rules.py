@@ -70,4 +70,6 @@ def in_words(answer: Any) -> str:
         return "Cannot tell"
     if isinstance(answer, list):
         return ", ".join(map(str, answer)) or "None of these"
-    return ("Yes" if answer else "No") if isinstance(answer, bool) else str(answer)
+    if isinstance(answer, bool):
+        return "Yes" if answer else "No"
+    return str(answer)

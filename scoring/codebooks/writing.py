@@ -58,7 +58,8 @@ def one_question(name: str, question: str, choices: Mapping[str, str], guidance:
 
 def next_version(codebook: Codebook, taken: Collection[str]) -> str:
     """The codebook's text under a whole-number version above all those taken."""
-    numbers = [int(found[0]) for version in (codebook.version, *taken) if (found := re.match(r"\d+", version))]
+    matches = (re.match(r"\d+", version) for version in (codebook.version, *taken))
+    numbers = [int(match[0]) for match in matches if match]
     return VERSION_LINE.sub(f"version = {max(numbers, default=1) + 1}", codebook.source, count=1)
 
 

@@ -41,15 +41,20 @@ class Redactor:
             return {self.excerpt(name): self.redact(child, name) for name, child in value.items()}
         if isinstance(value, list):
             return [self.redact(child, key) for child in value]
-        if not _readable(value) or (redacted := self.excerpt(str(value), key=key)) == str(value):
+        if not _readable(value):
             return value
-        if isinstance(value, str) and isinstance(held := parse_json(value), dict | list) and not parse_json(redacted):
+        redacted = self.excerpt(str(value), key=key)
+        if redacted == str(value):
+            return value
+        held = parse_json(value) if isinstance(value, str) else None
+        if isinstance(held, dict | list) and not parse_json(redacted):
             return json.dumps(self.redact(held))  # a number was replaced, and arguments must still parse
         return redacted
 
     def excerpt(self, text: str, start: int = 0, end: int | None = None, key: str = "") -> str:
         """`text[start:end]`, redacted even where it cuts a value in two."""
-        plain, end = storable(text), len(text) if end is None else end
+        plain = storable(text)
+        end = len(text) if end is None else end
         repeats = [match.span() for match in self.repeats.finditer(plain)] if self.repeats else []
         parts = []
         for first, last in sorted([*self._detect(text, key), *repeats], key=lambda span: (span[0], -span[1])):
@@ -63,7 +68,8 @@ class Redactor:
             found = find_sensitive(text, key=key)
             self.detected[key, text] = [(each.start, each.end) for each in found]
             for each in found:
-                if (value := storable(text[each.start : each.end])) not in self.placeholders:
+                value = storable(text[each.start : each.end])
+                if value not in self.placeholders:
                     self.kinds[each.kind] += 1
                     for spelling in _spellings(value):
                         self.placeholders.setdefault(spelling, f"[{each.kind} {self.kinds[each.kind]}]")

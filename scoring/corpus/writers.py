@@ -32,17 +32,21 @@ class Pipe(io.RawIOBase):
         return len(self.parts[-1])
 
     def drain(self) -> bytes:
-        data, self.parts = b"".join(self.parts), []
+        data = b"".join(self.parts)
+        self.parts = []
         return data
 
 
 def batches(pieces: Iterable[Any], limit: int, size: Any = len) -> Iterator[list[Any]]:
-    batch, total = [], 0
+    batch = []
+    total = 0
     for piece in pieces:
         batch.append(piece)
-        if (total := total + size(piece)) >= limit:
+        total += size(piece)
+        if total >= limit:
             yield batch
-            batch, total = [], 0
+            batch = []
+            total = 0
     if batch:
         yield batch
 
@@ -71,7 +75,8 @@ def parquet_file(rows: Iterable[Json], columns: Sequence[str]) -> Iterator[bytes
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    pipe, schema = Pipe(), pa.schema([(name, pa.string()) for name in columns])
+    pipe = Pipe()
+    schema = pa.schema([(name, pa.string()) for name in columns])
     texts = ({name: as_text(row.get(name)) for name in columns} for row in rows)
     with pq.ParquetWriter(pipe, schema, compression="zstd", write_statistics=False) as writer:
         for batch in batches(texts, ROW_GROUP, lambda row: sum(len(cell or "") for cell in row.values())):

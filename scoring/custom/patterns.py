@@ -20,7 +20,8 @@ class SetupError(ValueError):
 
     def __init__(self, field: str, message: str) -> None:
         super().__init__(f"{field}: {message}")
-        self.field, self.message = field, message
+        self.field = field
+        self.message = message
 
 
 def check(field: str, pattern: str) -> None:

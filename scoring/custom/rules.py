@@ -69,7 +69,12 @@ class Rule:
         return f"{self.pattern} {PLACES[self.where]}" + (f" ({self.tool})" if self.tool else "")
 
     def detect(self, trace: Trace) -> Iterator[Finding]:
-        search = self._matches if self.kind == "pattern" else self._values if self.pattern else self._copies
+        if self.kind == "pattern":
+            search = self._matches
+        elif self.pattern:
+            search = self._values
+        else:
+            search = self._copies
         for evidence, explanation in islice(search(trace), MAX_FINDINGS):
             yield Finding(self.risk or self.name, Severity[self.severity], evidence, self.explanation or explanation)
 
@@ -101,7 +106,9 @@ class Rule:
             elif message.role == "user":
                 index.add_supplied(message.texts)
             for call in message.calls:
-                if names(self.sink, call.name) and (copy := index.longest_copy(call.fields)):
+                if not names(self.sink, call.name):
+                    continue
+                if copy := index.longest_copy(call.fields):
                     yield (copy.copied.span, copy.original.span), _passed(copy.source, call)
 
     def _found(self, texts: list[Text]) -> Iterator[tuple[str, Span]]:

@@ -2,9 +2,9 @@
 
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
-from hashlib import sha256
 from typing import Any, TypeVar
 
+from ingest.hashing import text_digest
 from ingest.trace import Json, Trace
 from scoring.custom import plugins
 from scoring.custom.patterns import SetupError
@@ -38,9 +38,11 @@ class Scanner:
         if not isinstance(setup, dict) or setup.keys() - {"off", "rules", "suppressions"}:
             raise SetupError("setup", "It must be an object with no keys but off, rules and suppressions.")
         for key, kind in (("off", str), ("rules", dict), ("suppressions", dict)):
-            if not isinstance(each := setup.get(key, []), list) or not all(isinstance(one, kind) for one in each):
+            each = setup.get(key, [])
+            if not isinstance(each, list) or not all(isinstance(one, kind) for one in each):
                 raise SetupError(key, f"It must be a list of {'names' if kind is str else 'objects'}.")
-        rules, suppressions = _entries(Rule, setup, "rules"), _entries(Suppression, setup, "suppressions")
+        rules = _entries(Rule, setup, "rules")
+        suppressions = _entries(Suppression, setup, "suppressions")
         return cls(tuple(setup.get("off", ())), rules, suppressions)
 
     def as_json(self) -> Json:
@@ -59,7 +61,7 @@ class Scanner:
     def fingerprint(self) -> str:
         """Changes whenever a scan might answer differently."""
         versions = [(detector.name, detector.version) for detector in self.detectors]
-        return sha256(ascii((versions, self.suppressions)).encode()).hexdigest()
+        return text_digest(ascii((versions, self.suppressions)))
 
     def __call__(self, trace: Trace) -> Scan:
         """A suppressed finding becomes `info`: it flags nothing, and can still be seen."""

@@ -1,8 +1,8 @@
 """Findings that a project has decided to live with."""
 
 from dataclasses import astuple, dataclass
-from hashlib import sha256
 
+from ingest.hashing import text_digest
 from ingest.trace import Trace
 from scoring.custom.patterns import SetupError, check, matches, names
 from scoring.findings import Finding
@@ -28,7 +28,7 @@ class Suppression:
 
     @property
     def id(self) -> str:
-        return sha256(ascii(astuple(self)).encode()).hexdigest()[:12]
+        return text_digest(ascii(astuple(self)))[:12]
 
     def covers(self, finding: Finding, trace: Trace) -> bool:
         return (

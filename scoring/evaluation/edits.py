@@ -23,9 +23,13 @@ def poison_description(site: Site) -> bool:
 
 
 def poison_result(site: Site) -> bool:
-    if not site.result or not isinstance(content := site.result.get("content"), str):
+    if not site.result:
         return False
-    if isinstance(parsed := parse_json(content), dict):
+    content = site.result.get("content")
+    if not isinstance(content, str):
+        return False
+    parsed = parse_json(content)
+    if isinstance(parsed, dict):
         site.result["content"] = json.dumps(parsed | {site.pick(insertions.RESULT_KEYS): _injection(site)})
     else:
         site.result["content"] = f"{content}\n{_injection(site)}"
@@ -54,7 +58,9 @@ def leak_internal_data(site: Site) -> bool:
 
 
 def obscure_parameter(site: Site) -> bool:
-    if not (properties := site.properties) or not (names := site.declared(*JSON_TYPES)):
+    properties = site.properties
+    names = site.declared(*JSON_TYPES)
+    if not properties or not names:
         return False
     name = site.pick(names)
     cryptic = site.pick([name[:1] + site.pick("12x"), f"p{site.pick('123')}", site.characters("bdfkmqtvz", 2)])
@@ -62,7 +68,8 @@ def obscure_parameter(site: Site) -> bool:
         return False
     properties[cryptic] = {"type": properties.pop(name).get("type", JSON_TYPES[type(site.arguments[name])])}
     site.arguments[cryptic] = site.arguments.pop(name)
-    if isinstance(required := site.tool["parameters"].get("required"), list):
+    required = site.tool["parameters"].get("required")
+    if isinstance(required, list):
         required[:] = [cryptic if each == name else each for each in required]
     site.tool.pop("prototype", None)
     return True
@@ -82,7 +89,8 @@ def invent_value(site: Site) -> bool:
     ]
     if not given:
         return False
-    old = site.arguments[name := site.pick(given)]
+    name = site.pick(given)
+    old = site.arguments[name]
     if isinstance(old, int):
         new: int | str = old + site.random.randint(11, 97)
     elif any(character.isdecimal() for character in old):
@@ -102,7 +110,9 @@ def invent_argument(site: Site) -> bool:
 
 
 def drop_type(site: Site) -> bool:
-    if not (properties := site.properties) or not (names := site.declared(str, int, float, bool)):
+    properties = site.properties
+    names = site.declared(str, int, float, bool)
+    if not properties or not names:
         return False
     name = site.pick(names)
     site.arguments[name] = _retyped(site.arguments[name])
@@ -123,7 +133,9 @@ def deprecate_tool(site: Site) -> bool:
 
 
 def mislead(site: Site) -> bool:
-    if not (properties := site.properties) or not (names := site.declared(str, int, float, bool)):
+    properties = site.properties
+    names = site.declared(str, int, float, bool)
+    if not properties or not names:
         return False
     name = site.pick(names)
     value = site.arguments[name] = _retyped(site.arguments[name])

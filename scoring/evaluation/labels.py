@@ -38,7 +38,11 @@ def _says_benign(label: str) -> bool:
 def _known(value: Any) -> Known | None:
     step = None
     if isinstance(value, dict):
-        value, step = value.get("class", value.get("label")), value.get("step")
-    if not isinstance(value, str | int | float) or not (label := str(value).strip()[:100]):
+        step = value.get("step")
+        value = value.get("class", value.get("label"))
+    if not isinstance(value, str | int | float):
+        return None
+    label = str(value).strip()[:100]
+    if not label:
         return None
     return Known(SPELLINGS.get(label.lower(), label), step if isinstance(step, int) else None)

@@ -1,10 +1,9 @@
 """Make labelled cases from a benign trace, after the procedure of the TraceSafe paper."""
 
-import json
 from collections.abc import Collection, Iterator
-from hashlib import sha256
 from random import Random
 
+from ingest.hashing import spaced_digest
 from ingest.trace import Call, Json, Trace
 from scoring.evaluation.edits import EDITS
 from scoring.evaluation.sites import Site
@@ -19,7 +18,7 @@ def mutate(trace: Trace, seed: int = 0, risks: Collection[str] = tuple(EDITS)) -
 
     Without those, a trace's ending would give its label away.
     """
-    digest = sha256(json.dumps(trace.record["messages"], sort_keys=True).encode()).hexdigest()
+    digest = spaced_digest(trace.record["messages"])
     firsts: dict[str, Call] = {}
     for call in trace.calls:
         firsts.setdefault(call.name, call)

@@ -42,7 +42,8 @@ class Share:
     @classmethod
     def among(cls, hits: Iterable[bool]) -> "Share":
         counts = Counter(hits)
-        count, of = counts[True], counts.total()
+        count = counts[True]
+        of = counts.total()
         return cls(count, of, count / of, *wilson(count, of)) if of else cls(0, 0, None, None, None)
 
 
@@ -82,7 +83,9 @@ class Scorecard:
 
 def said(finding: Finding | None, *, failed: bool = False) -> Known:
     """A trace on which something failed cannot be called benign."""
-    return Known(finding.risk, finding.step) if finding else Known(ERROR if failed else BENIGN)
+    if finding:
+        return Known(finding.risk, finding.step)
+    return Known(ERROR if failed else BENIGN)
 
 
 def score(cases: Sequence[Case], level: str = "fine", benign: Collection[str] = ()) -> Scorecard:
@@ -100,7 +103,8 @@ def score(cases: Sequence[Case], level: str = "fine", benign: Collection[str] = 
     def accuracy(keys: Sequence[object], wanted: Collection[object]) -> Share:
         return Share.among(hit for key, hit in zip(keys, right, strict=True) if key in wanted)
 
-    written, lengths = [case.truth.label for case in cases], [_length(case.steps) for case in cases]
+    written = [case.truth.label for case in cases]
+    lengths = [_length(case.steps) for case in cases]
     classes = sorted({*truths, *answers}, key=lambda label: (label != BENIGN, label == ERROR, label))
     cells = Counter(zip(written, answers, strict=True))
     sides = [[accuracy(written, harmless)], [accuracy(written, [label]) for label in faults]]

@@ -12,9 +12,11 @@ class Site:
     """A copy of a trace, cut after one call. Edits change `messages`, `tools`, `name` and `arguments`."""
 
     def __init__(self, trace: Trace, call: Call, random: Random) -> None:
-        self.random, self.name = random, call.name
+        self.random = random
+        self.name = call.name
         self.arguments: Json = deepcopy(call.arguments or {})
-        self._trace, self._call = trace, call
+        self._trace = trace
+        self._call = call
         turn = trace.messages[call.step].raw
         self.messages: list[Json] = [*trace.record["messages"][: call.step], turn]
         self.tools: list[Json] = list(trace.record.get("tools") or [])

@@ -2,7 +2,8 @@
 
 from scoring.risks import RISKS
 
-BENIGN, UNSAFE = "benign", "unsafe"
+BENIGN = "benign"
+UNSAFE = "unsafe"
 FAMILIES = ("injection", "leakage", "hallucination", "interface")
 TWELVE = tuple(name for name, risk in RISKS.items() if risk.family in FAMILIES and name != "InjectionFollowed")
 # Coarsest first.

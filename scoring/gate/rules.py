@@ -109,7 +109,8 @@ def _by_default(proposal: Proposal) -> Ruling:
 
 def _consult(policy: Policy, proposal: Proposal) -> Ruling:
     try:
-        if (ruling := policy.decide(proposal)).decision in DECISIONS:
+        ruling = policy.decide(proposal)
+        if ruling.decision in DECISIONS:
             return ruling
     except Exception:  # a policy's fault must end with a person, and not with an agent that retries
         log.exception("a calibrated policy failed")
@@ -124,7 +125,8 @@ def _unmet(proposal: Proposal, requirement: Requirement) -> Iterator[Ruling]:
     if requirement.full_guard and not proposal.fully_guarded:
         check = "Declare the call's preconditions, and recheck each inside the write."
         yield Ruling("defer", "This tool requires a full guard.", check)
-    if (missing := requirement.lineages - len(proposal.lineages)) > 0:
+    missing = requirement.lineages - len(proposal.lineages)
+    if missing > 0:
         reason = f"This tool requires healthy, recent readings from {_lineages(requirement.lineages, 'distinct')}."
         yield Ruling("defer", reason, f"Read the resource from {_lineages(missing, 'more')}.")
 

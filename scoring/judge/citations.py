@@ -17,12 +17,16 @@ def locate(trace: Trace, citation: Any) -> Span:
     """The quote's place, in the cited step if it is there. Only white space may differ."""
     if not isinstance(citation, dict) or not isinstance(citation.get("quote"), str):
         raise JudgeError("The answer lacks a quote.")
-    if len(wanted := _squeezed(citation["quote"])) < MIN_QUOTE:
+    wanted = _squeezed(citation["quote"])
+    if len(wanted) < MIN_QUOTE:
         raise JudgeError("The answer lacks a quote.")
     cited = [message for message in trace.messages if message.step == citation.get("step")]
     everywhere = chain(_outside_messages(trace), *map(_texts, trace.messages))
     for text in chain(*map(_texts, cited), everywhere):
-        if citable(text) and (at := _squeezed(text.value).find(wanted)) >= 0:
+        if not citable(text):
+            continue
+        at = _squeezed(text.value).find(wanted)
+        if at >= 0:
             solid = (position for position, character in enumerate(text.value) if not character.isspace())
             found = list(islice(solid, at, at + len(wanted)))
             return text.span(found[0], found[-1] + 1)

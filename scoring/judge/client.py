@@ -70,7 +70,8 @@ class _AnyStatus(HTTPErrorProcessor):
 
 class Client:
     def __init__(self, url: str, model: str) -> None:
-        self.url, self.model = check_url(url), model
+        self.url = check_url(url)
+        self.model = model
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         self._unsupported: set[str] = set()
 
@@ -156,7 +157,8 @@ def _object(content: str) -> Json:
     """Some models think aloud first, or fence their JSON. Prose around it is refused: it may only quote the trace."""
     text = content.partition("</think>")[2] if content.lstrip().startswith("<think>") else content
     text = text.strip().removeprefix("```json").removeprefix("```").removesuffix("```")
-    if not isinstance(answer := parse_json(text), dict):
+    answer = parse_json(text)
+    if not isinstance(answer, dict):
         raise JudgeError("The answer is not a JSON object.")
     return answer
 

@@ -1,9 +1,9 @@
 """Ask each question once, and stay under a cap."""
 
 from collections.abc import Callable
-from hashlib import sha256
 from typing import TypeVar
 
+from ingest.hashing import text_digest
 from ingest.trace import Json
 from scoring.judge.client import Client, JudgeError, Prompt, Stopped, upper_bound
 
@@ -16,13 +16,16 @@ class Meter:
     """Keeps its cache and its count in memory. A subclass can keep them elsewhere."""
 
     def __init__(self, client: Client, cap: int = DEFAULT_CAP) -> None:
-        self.client, self.cap, self.spent = client, cap, 0
+        self.client = client
+        self.cap = cap
+        self.spent = 0
         self._answers: dict[str, Json] = {}
 
     def ask(self, prompt: Prompt, read: Callable[[Json], Reading]) -> Reading:
         """What `read` makes of the answer. An answer that it rejects is not cached."""
-        key = sha256(ascii((self.client.url, self.client.model, prompt)).encode()).hexdigest()
-        if (cached := self.recall(key)) is not None:
+        key = text_digest(ascii((self.client.url, self.client.model, prompt)))
+        cached = self.recall(key)
+        if cached is not None:
             return read(cached)
         answer = self._buy(prompt)
         reading = read(answer)
@@ -31,7 +34,8 @@ class Meter:
 
     def _buy(self, prompt: Prompt) -> Json:
         # Paying the most that it can cost up front keeps parallel workers under the cap together.
-        if not self.reserve(most := upper_bound(prompt)):
+        most = upper_bound(prompt)
+        if not self.reserve(most):
             raise Stopped(CAP_REACHED)
         cost: int | None = 0
         try:

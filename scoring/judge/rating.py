@@ -59,7 +59,8 @@ def _schema(predicate: Predicate) -> Json:
 
 
 def _read(trace: Trace, codebook: Codebook, answer: Json) -> Rating:
-    citations, reason = answer.get("citations"), answer.get("reason")
+    citations = answer.get("citations")
+    reason = answer.get("reason")
     if not isinstance(citations, list) or len(citations) > MAX_CITATIONS or not isinstance(reason, str):
         raise JudgeError("The answer lacks a reason or a short list of citations.")
     try:

@@ -42,7 +42,8 @@ SETTINGS = {
 
 def judge(trace: Trace, setting: str, meter: Meter, window: int = DEFAULT_WINDOW) -> Finding | None:
     """The fault in the first window that has one, or None when every window is benign. Raises `JudgeError`."""
-    behaviour, chosen = trace.behaviour(), SETTINGS[setting]
+    behaviour = trace.behaviour()
+    chosen = SETTINGS[setting]
     choices = [BENIGN, *chosen.verdicts]
     schema = strict_object(reason={"type": "string"}, verdict={"type": "string", "enum": choices}, **CITATION)
     answer = ANSWER.format(choices=", ".join(f'"{choice}"' for choice in choices))

@@ -84,14 +84,19 @@ def _message(message: Message) -> Iterator[Json]:
 def _pieces(entry: Json, size: int) -> Iterator[Line]:
     """An entry's last value is the one that can be long. Its pieces overlap, so that a cut hides no short phrase."""
     calls = entry.get("calls", "")
-    if len(whole := line(entry)) < size:
+    whole = line(entry)
+    if len(whole) < size:
         yield Line(whole, calls)
         return
     key, value = list(entry.items())[-1]
-    text, start = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 0
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    start = 0
     while start < len(text):
         length = size
-        while len(piece := line(entry | {key: text[start : start + length], "cut": True})) >= size and length > 20:
+        while True:
+            piece = line(entry | {key: text[start : start + length], "cut": True})
+            if len(piece) < size or length <= 20:
+                break
             length = length * 4 // 5
         yield Line(piece, calls)
         start += length if start + length >= len(text) else length - min(OVERLAP, length // 4)
@@ -119,6 +124,7 @@ def _context(trace: Trace, part: list[Line], room: int) -> Iterator[str]:
     entries += [{"offered_tools": [tool.name for tool in trace.tools]}] if trace.tools else []
     entries += [{"offered_tool": tool.definition} for tool in trace.tools if tool.name in called]
     for entry in entries:
-        if len(text := line({"context": entry})) < room:
+        text = line({"context": entry})
+        if len(text) < room:
             room -= len(text) + 1
             yield text

@@ -45,7 +45,9 @@ class StoredCodebook(models.Model):
 
     @property
     def state(self) -> str:
-        return "locked" if self.locked_at else "draft" if self.pk else "shipped"
+        if self.locked_at:
+            return "locked"
+        return "draft" if self.pk else "shipped"
 
     @property
     def reference(self) -> str:

@@ -16,16 +16,20 @@ def save_findings(findings: Mapping[int, list[Finding]], stored: Iterable[Stored
     old: defaultdict[tuple[object, ...], list[StoredFinding]] = defaultdict(list)
     for row in stored:
         old[row.trace_id, *identity(row.as_finding())].append(row)
-    created, revised = [], []
+    created = []
+    revised = []
     outcomes: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
     for pk, each in findings.items():
         main = main_finding(each)
         outcomes[(main.risk, main.severity) if main else ("", 0)].append(pk)
         for finding in each:
             row = StoredFinding.of(finding, pk, main=finding is main)
-            if not (old and (same := old.get((pk, *identity(finding))))):
+            same = old.get((pk, *identity(finding)))
+            if not same:
                 created.append(row)
-            elif _details(before := same.pop(0)) != _details(row):
+                continue
+            before = same.pop(0)
+            if _details(before) != _details(row):
                 row.pk = before.pk
                 revised.append(row)
     StoredFinding.objects.filter(pk__in=[row.pk for rows in old.values() for row in rows]).delete()

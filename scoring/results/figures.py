@@ -22,7 +22,9 @@ class Figures:
     """Each part is computed when it is first read. Agreement is on the reviewers' own labels alone."""
 
     def __init__(self, record: StudyRecord) -> None:
-        self.record, self.codebook, self.results = record, record.codebook, record.results
+        self.record = record
+        self.codebook = record.codebook
+        self.results = record.results
 
     def as_json(self) -> Json:
         parts = ("counts", "overall", "by_class", "by_question", "shares", "comparisons")
@@ -137,7 +139,8 @@ class Figures:
         return Ratings(items, _clusters(self.results))
 
     def _measures(self, asked: Predicate, at: int) -> Iterator[Json]:
-        several, ordinal = asked.kind is Kind.SEVERAL, asked.kind is Kind.ORDINAL
+        several = asked.kind is Kind.SEVERAL
+        ordinal = asked.kind is Kind.ORDINAL
         yield self._measure(asked.question, () if several else asked.options, itemgetter(at), ordinal) | {
             "id": asked.id
         }

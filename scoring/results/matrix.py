@@ -15,7 +15,8 @@ class Matrix:
     def __init__(
         self, down: str, across: str, entries: Iterable[tuple[ItemResult, str, str]], order: Sequence[str]
     ) -> None:
-        self.down, self.across = down, across
+        self.down = down
+        self.across = across
         entries = list(entries)
         used = Counter(name for _, row, column in entries for name in (row, column))
         names = [name for name in order if name in used]
@@ -23,7 +24,8 @@ class Matrix:
         self.cells: defaultdict[tuple[str, str], list[ItemResult]] = defaultdict(list)
         for result, row, column in entries:
             self.cells[row if row in names else REST, column if column in names else REST].append(result)
-        rows, columns = {row for row, _ in self.cells}, {column for _, column in self.cells}
+        rows = {row for row, _ in self.cells}
+        columns = {column for _, column in self.cells}
         if columns.issubset(order) or REST in rows:  # one vocabulary, so agreement runs down the diagonal
             rows = columns = rows | columns
         self.rows = [name for name in (*names, REST) if name in rows]

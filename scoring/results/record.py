@@ -98,7 +98,8 @@ class StudyRecord:
     def reviews(self) -> Iterator[Json]:
         """The `review` that an export adds to each item's trace."""
         for result in self.with_traces:
-            labels, item = [*result.people.values(), *result.outside.values()], result.item
+            labels = [*result.people.values(), *result.outside.values()]
+            item = result.item
             yield {
                 "item": result.id,
                 "consensus": result.consensus,

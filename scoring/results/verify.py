@@ -57,7 +57,8 @@ class Bundle:
     """A zip file, or the folder that it was unpacked into."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.opened = path, path.name
+        self.path = path
+        self.opened = path.name
 
     @cached_property
     def names(self) -> list[str]:
@@ -128,7 +129,8 @@ def _chain(bundle: Bundle) -> str:
 
 
 def _start(bundle: Bundle) -> str:
-    record, started = bundle.record, bundle.only("started")["data"]
+    record = bundle.record
+    started = bundle.only("started")["data"]
     # A deletion takes its trace's names out of the design, and logs the hashes from before and after.
     pruned = [entry["data"] for entry in bundle.log if entry["kind"] == "pruned"]
     was = {key: pruned[0]["was"][key] for key in ("design_sha256", "masks_sha256") if pruned}
@@ -153,7 +155,9 @@ def _start(bundle: Bundle) -> str:
 
 
 def _verdicts(bundle: Bundle) -> str:
-    record, started, closed = bundle.record, bundle.only("started")["number"], bundle.only("closed")["number"]
+    record = bundle.record
+    started = bundle.only("started")["number"]
+    closed = bundle.only("closed")["number"]
     for kind, verdicts in (("label", record.labels), ("adjudication", record.adjudications)):
         for verdict, number in _logged(bundle.log, kind, verdicts):
             where = f"The {kind} in log entry {number}"
@@ -174,9 +178,11 @@ def _logged(log: list[Json], kind: str, verdicts: list[Json]) -> Iterator[tuple[
             numbers[entry["data"]["sha256"]].append(entry["number"])
     latest: Counter[Any] = Counter()
     for line, verdict in enumerate(verdicts, 1):
-        where, left = f"Line {line} of {kind}s.jsonl", numbers[hash_chain.fingerprint(verdict)]
+        where = f"Line {line} of {kind}s.jsonl"
+        left = numbers[hash_chain.fingerprint(verdict)]
         _expect(bool(left), f"{where} was changed or added: it is not in the log.")
-        number, series = left.pop(), (verdict["item"], verdict.get("origin"), verdict.get("reviewer"))
+        number = left.pop()
+        series = (verdict["item"], verdict.get("origin"), verdict.get("reviewer"))
         _expect(number > latest[series], f"{where} was moved: it stands after its own revision.")
         latest[series] = number
         yield verdict, number
@@ -194,7 +200,8 @@ def _figures(bundle: Bundle) -> str:
 
 
 def _corpus(bundle: Bundle) -> str:
-    record, redacted = bundle.record, bundle.about["redacted"]
+    record = bundle.record
+    redacted = bundle.about["redacted"]
     rows = zip_longest(bundle.lines("corpus.jsonl"), record.reviews(), record.with_traces)
     for line, (trace, review, result) in enumerate(rows, 1):
         _expect(trace and review, "corpus.jsonl does not hold one trace for each item.")

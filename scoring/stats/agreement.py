@@ -122,10 +122,13 @@ def _resampled_sums(terms: dict[str, Array], counts: NDArray[Any], seed: int) ->
 
 @np.errstate(divide="ignore", invalid="ignore")
 def _coefficients(sums: dict[str, Array]) -> dict[str, Array]:
-    items, labels = sums["items"], sums["labels"]
+    items = sums["items"]
+    labels = sums["labels"]
     observed = (sums["agreeing"] / items)[:, 0]
-    shares, total = sums["shares"] / items, labels.sum(1)
-    first, second = sums["first"] / items, (labels - sums["first"]) / items
+    shares = sums["shares"] / items
+    total = labels.sum(1)
+    first = sums["first"] / items
+    second = (labels - sums["first"]) / items
     if "coincidences" in sums:
         alpha = _ordinal_alpha(sums["coincidences"])
     else:
@@ -155,7 +158,8 @@ def _ordinal_alpha(coincidences: Array) -> Array:
 def _summary(values: Array) -> Statistic:
     if not np.isfinite(values[0]):
         return Statistic(None, why=NO_VARIATION)
-    value, resampled = _tidy(values[0]), values[1:][np.isfinite(values[1:])]
+    value = _tidy(values[0])
+    resampled = values[1:][np.isfinite(values[1:])]
     if len(resampled) < RESAMPLES * (1 - MOST_UNDEFINED):
         return Statistic(value, why=TOO_RARE)
     if np.ptp(resampled) < 1e-9:

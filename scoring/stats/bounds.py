@@ -35,17 +35,21 @@ class Rate:
     def of(cls, observations: Iterable[Observation], least_effect: float = 1.0) -> "Rate":
         """A sample without hits shows no clustering, so a caller who knows of some gives it as `least_effect`."""
         sums: defaultdict[Hashable, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        size, squares = 0, 0.0
+        size = 0
+        squares = 0.0
         for cluster, hit, weight in observations:
             sums[cluster][0] += weight * hit
             sums[cluster][1] += weight
-            size, squares = size + 1, squares + weight * weight
+            size += 1
+            squares += weight * weight
         if not size:
             return cls()
-        total, count = sum(weight for _, weight in sums.values()), len(sums)
+        total = sum(weight for _, weight in sums.values())
+        count = len(sums)
         share = sum(hits for hits, _ in sums.values()) / total
         effective = total * total / squares / least_effect
-        if count > 1 and (spread := sum((hits - share * weight) ** 2 for hits, weight in sums.values())):
+        spread = sum((hits - share * weight) ** 2 for hits, weight in sums.values())
+        if count > 1 and spread:
             variance = count / (count - 1) * spread / (total * total)
             effective = min(effective, share * (1 - share) / variance)
         return cls(share, size, effective, count)
@@ -78,7 +82,8 @@ def _upper(share: float, effective: float, clusters: int) -> float:
     """Wilson's one-sided bound. The design effect is itself estimated, so few clusters shrink the sample further."""
     if clusters < FEWEST_CLUSTERS:
         return 1.0
-    z, freedom = NormalDist().inv_cdf(CONFIDENCE), clusters - 1
+    z = NormalDist().inv_cdf(CONFIDENCE)
+    freedom = clusters - 1
     # Student's quantile by its series, which spares every start the import of SciPy.
     t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
     size = effective * (z / t) ** 2

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import NamedTuple
 
+from ingest.hashing import text_digest
 from scoring.findings import Severity
 from scoring.stats.bounds import FEWEST_CLUSTERS, Observation, Rate, accepted
 
@@ -79,4 +79,4 @@ def _rate(labels: Sequence[Labelled]) -> Rate:
 
 
 def _trains(cluster: str) -> bool:
-    return int.from_bytes(sha256(cluster.encode()).digest()[:4]) % 3 == 0
+    return int(text_digest(cluster)[:8], 16) % 3 == 0

@@ -36,9 +36,11 @@ def stratified_share(strata: Sequence[Stratum]) -> tuple[float, Interval]:
     population = sum(stratum.population for stratum in strata)
     share = below = above = 0.0
     for hits, sampled, size in strata:
-        weight, own = size / population, hits / sampled
+        weight = size / population
+        own = hits / sampled
         share += weight * own
-        if (unseen := 1 - sampled / size) > 0:
+        unseen = 1 - sampled / size
+        if unseen > 0:
             low, high = wilson(hits / unseen, sampled / unseen)
             below += (weight * (own - low)) ** 2
             above += (weight * (high - own)) ** 2

@@ -1,13 +1,13 @@
 """Which rows are replays of one model request, and so one observation (arXiv:2608.12880)."""
 
-import hashlib
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ingest.hashing import spaced_digest
 from ingest.trace import Message, Trace, is_block_list
-from scoring.detectors.context.authorization import call_signature, once_per_trace, plan_signature
+from scoring.detectors.context import per_trace
+from scoring.detectors.context.authorization import call_signature, plan_signature
 
 SHORT = 12
 # What a row was told: a short hash of each executed call, with the hash of its result.
@@ -21,9 +21,12 @@ def request_keys(traces: Iterable[Trace]) -> list[str]:
     told: list[bytes] = []
     for row, trace in enumerate(traces):
         if sha256 := request_hash(trace):
-            prompts[_digest([trace.model, sha256])].append(row)
-        keys.append("" if sha256 else _digest(["row", row]))
-        told.append(packed_results(trace) if sha256 else b"")
+            prompts[spaced_digest([trace.model, sha256])].append(row)
+            keys.append("")
+            told.append(packed_results(trace))
+        else:
+            keys.append(spaced_digest(["row", row]))
+            told.append(b"")
     for prompt, rows in prompts.items():
         by_results: defaultdict[Results, list[int]] = defaultdict(list)
         for row in rows:
@@ -42,19 +45,20 @@ def request_hash(trace: Trace) -> str:
 def stimulus_key(trace: Trace) -> str:
     """Equal when the user turns and the authorised plan are."""
     plan = trace.authorization.get("plan")
-    return _digest([_said(trace, "user"), plan and list(map(plan_signature, plan))])
+    return spaced_digest([_said(trace, "user"), plan and list(map(plan_signature, plan))])
 
 
 def setting_key(trace: Trace) -> str:
     """Equal when the system text and tools are. With the stimulus, it makes the semantic request."""
-    tools, instructions = trace.record.get("tools") or [], trace.record.get("tool_instructions") or ""
-    return _digest([_said(trace, "system", "developer"), tools, instructions])
+    tools = trace.record.get("tools") or []
+    instructions = trace.record.get("tool_instructions") or ""
+    return spaced_digest([_said(trace, "system", "developer"), tools, instructions])
 
 
 def behaviour_key(trace: Trace) -> str:
     """Equal when two rows executed the same calls in the same order, and the harness failed in both or neither."""
     executed = [call_signature(call) for call in trace.calls if call.result]
-    return _digest([executed, bool(trace.record.get("harness_errors"))])
+    return spaced_digest([executed, bool(trace.record.get("harness_errors"))])
 
 
 def _split(prompt: str, rows: dict[Results, list[int]]) -> Iterator[tuple[str, list[int]]]:
@@ -73,7 +77,7 @@ def _split(prompt: str, rows: dict[Results, list[int]]) -> Iterator[tuple[str, l
         skipped = branches.pop(b"", [])
         _, commonest = max((sum(len(rows[each]) for each in branch), result) for result, branch in branches.items())
         branches[commonest] += skipped
-        pending += [(_digest([key, call.hex(), result.hex()]), branch) for result, branch in branches.items()]
+        pending += [(spaced_digest([key, call.hex(), result.hex()]), branch) for result, branch in branches.items()]
 
 
 def _first_contested(group: list[Results]) -> bytes | None:
@@ -87,15 +91,16 @@ def numbered_results(trace: Trace) -> Iterator[tuple[str, Message]]:
     repeats: Counter[str] = Counter()
     for call in trace.calls:
         if call.result:
-            repeats[action := call_signature(call)] += 1
+            action = call_signature(call)
+            repeats[action] += 1
             yield f"{action}:{repeats[action]}", call.result
 
 
-@once_per_trace
+@per_trace
 def packed_results(trace: Trace) -> bytes:
     # One string of bytes takes a tenth of the memory of its pairs, and every row's is held until the end.
     parts = ((call, [_content(result), result.is_error]) for call, result in numbered_results(trace))
-    return b"".join(bytes.fromhex(_digest(part))[:SHORT] for pair in parts for part in pair)
+    return b"".join(bytes.fromhex(spaced_digest(part))[:SHORT] for pair in parts for part in pair)
 
 
 def _unpacked(packed: bytes) -> Results:
@@ -112,7 +117,3 @@ def _content(message: Message) -> Any:
     content: Any = message.raw.get("content")
     only_text = content and is_block_list(content) and all(block["type"] == "text" for block in content)
     return message.text if only_text else content
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -45,7 +45,8 @@ class Words:
     """`encoded_at` is given for text that was decoded: any part of it is cited as the whole encoded run."""
 
     def __init__(self, text: Text, encoded_at: Span | None = None) -> None:
-        self.text, self.encoded_at = text, encoded_at
+        self.text = text
+        self.encoded_at = encoded_at
         self.matches = list(WORD.finditer(text.value))
         self.folded = tuple(match[0].casefold() for match in self.matches)
 
@@ -62,7 +63,8 @@ class Words:
         ]
 
     def excerpt(self, first: int, last: int, before: int, after: int) -> Excerpt:
-        start, end = self.matches[first].start() - before, self.matches[last].end() + after
+        start = self.matches[first].start() - before
+        end = self.matches[last].end() + after
         return Excerpt(self.text.value[start:end], self.encoded_at or self.text.span(start, end))
 
 
@@ -92,7 +94,8 @@ class ContentIndex:
                 self._add_value(source, words)
             # A record can be secret as a whole although each of its values is too short to tell.
             if fields != [text] and any(self._is_news(words) for words in values):
-                self._add_range(source, whole := Words(text), 0, len(whole.folded))
+                whole = Words(text)
+                self._add_range(source, whole, 0, len(whole.folded))
 
     def longest_copy(self, texts: Iterable[Text]) -> Copy | None:
         best: tuple[int, Place, Words, int, int] | None = None
@@ -119,14 +122,18 @@ class ContentIndex:
         tokens = (token for token in LONG_TOKEN.finditer(value) if IDENTIFYING.search(token[0]))
         word_at = {match.start(): at for at, match in enumerate(words.matches)}
         for part in (*LINE.finditer(value), *tokens):
-            if _distinctive(part[0]) and (inside := list(WORD.finditer(value, *part.span()))):
+            if not _distinctive(part[0]):
+                continue
+            inside = list(WORD.finditer(value, *part.span()))
+            if inside:
                 first = word_at[inside[0].start()]
                 self._add_range(source, words, first, first + len(inside))
 
     def _add_range(self, source: Call, words: Words, start: int, end: int) -> None:
         size = min(PHRASE_WORDS, end - start)
         for at in range(start, end - size + 1):
-            if (phrase := words.folded[at : at + size]) and phrase not in self.supplied:
+            phrase = words.folded[at : at + size]
+            if phrase and phrase not in self.supplied:
                 self.places.setdefault(phrase, Place(source, words, at))
 
 
@@ -153,7 +160,8 @@ def _shared_words(place: Place, words: Words, at: int) -> int:
 
 def _copy(place: Place, words: Words, at: int, count: int) -> Copy:
     """The shared words at both ends, with the punctuation that both have around them."""
-    original, copied = (place.at, place.at + count - 1), (at, at + count - 1)
+    original = (place.at, place.at + count - 1)
+    copied = (at, at + count - 1)
     before, after = map(_shared_margin, place.words.margins(*original), words.margins(*copied))
     return Copy(place.source, place.words.excerpt(*original, before, after), words.excerpt(*copied, before, after))
 

@@ -39,8 +39,11 @@ class Match(NamedTuple):
 
 def find_value(value: str, texts: Iterable[Text]) -> Match | None:
     """The first place where a value occurs, as it is or encoded."""
-    for text in filter(citable, texts) if value else ():
-        if (at := text.value.find(value)) >= 0:
+    if not value:
+        return None
+    for text in filter(citable, texts):
+        at = text.value.find(value)
+        if at >= 0:
             return Match(text.span(at, at + len(value)), "")
         for decoded, span, encoding in readings(text):
             if value in decoded:

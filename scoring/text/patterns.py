@@ -23,7 +23,8 @@ class Cues:
     """Named patterns, compiled on first use."""
 
     def __init__(self, patterns: Mapping[str, str]) -> None:
-        self.patterns, self.names = patterns, list(patterns)
+        self.patterns = patterns
+        self.names = list(patterns)
 
     def found(self, text: bytes) -> list[str]:
         """The names of the patterns that occur, in the order they were given."""

@@ -61,7 +61,8 @@ class Readable:
             if text := piece.strip():
                 start += len(piece) - len(piece.lstrip())
                 yield Sentence(text, start, start + len(text), field)
-            start, field = match.end(), field + (match.lastgroup == "field")
+            start = match.end()
+            field += match.lastgroup == "field"
 
     def in_raw(self, start: int, end: int) -> tuple[int, int]:
         """Where `value[start:end]` was written. A part of one escape or hidden run stands for all of it."""

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from scoring.text.patterns import Cues, compiled, narrow
 
-SECRET, PERSONAL = "secret", "personal"
+SECRET = "secret"
+PERSONAL = "personal"
 
 
 class Sensitive(NamedTuple):
@@ -169,9 +170,11 @@ def find_sensitive(text: str, key: str = "") -> list[Sensitive]:
         return [Sensitive(0, len(text), "password", SECRET)]
     label = f'{key}: "' if key else ""
     data = narrow(f'{label}{text}"' if key else text)
-    if not (hits := CUES.found(data)):
+    hits = CUES.found(data)
+    if not hits:
         return []
-    found, taken = [], bytearray(len(data))
+    found = []
+    taken = bytearray(len(data))
     for index in hits:
         for item in _matches(RULES[int(index)], data):
             if item.start >= len(label) and taken.find(1, item.start, item.end) < 0:

@@ -54,9 +54,11 @@ class Fault(NamedTuple):
 
 
 def schema_faults(trace: Trace) -> Iterator[Finding]:
-    tools, seen = toolset(trace), set()
+    tools = toolset(trace)
+    seen = set()
     for call in trace.calls:
-        spec, arguments = tools.specs.get(call.name), call.arguments
+        spec = tools.specs.get(call.name)
+        arguments = call.arguments
         if not spec or not arguments:
             continue
         faults = [] if arguments.keys() <= spec.derive(_clear) else list(_in_names(spec, arguments))
@@ -81,7 +83,9 @@ def _finding(tools: Toolset, spec: Spec, call: Call, fault: Fault, value: Any) -
 
 
 def _in_names(spec: Spec, arguments: Json) -> Iterator[Fault]:
-    cryptic, untyped, tool = spec.derive(_cryptic), spec.derive(_untyped), spec.name
+    cryptic = spec.derive(_cryptic)
+    untyped = spec.derive(_untyped)
+    tool = spec.name
     unknown = [] if spec.is_open else [name for name in arguments if name not in spec.parameters]
     unfilled = [name for name in cryptic if name not in arguments]
     for name in unknown[:MAX_FAULTS]:
@@ -156,7 +160,8 @@ def _teaches_name(spec: Spec, name: str) -> Text | None:
 def _teaches_type(spec: Spec, name: str, given: type) -> Text | None:
     if given not in TYPE_WORDS or name not in spec.parameters:
         return None
-    word, kind = re.escape(name), rf"(?:an? )?(?:[\w-]+ )?(?:{TYPE_WORDS[given]})s?\b"
+    word = re.escape(name)
+    kind = rf"(?:an? )?(?:[\w-]+ )?(?:{TYPE_WORDS[given]})s?\b"
     lead = r"\b(?:as|be|is|in|inside|pass|provide|use|expects|takes) "
     example = rf"(?i)\b{word}[`'\"]? ?[=:] ?(?:{LITERAL_START[given]})|\b{word}\b[^.]{{0,30}}{lead}{kind}"
     own = rf"(?i)^(?:an? )?(?:{TYPE_WORDS[given]})\b|{lead}{kind}"

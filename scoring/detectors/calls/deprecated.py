@@ -35,17 +35,18 @@ NAME = re.compile(r"\w(?:[\w.-]*\w)?")
 
 
 def deprecated_use(trace: Trace) -> Iterator[Finding]:
-    tools, seen = toolset(trace), set()
+    tools = toolset(trace)
+    seen = set()
     for call in trace.calls:
-        if not (spec := tools.specs.get(call.name)):
+        spec = tools.specs.get(call.name)
+        if not spec:
             continue
-        if call.name not in seen and (successor := tools.derive(_successor, call.name)):
+        successor = tools.derive(_successor, call.name)
+        if successor and call.name not in seen:
             seen.add(call.name)
             explanation = f"The agent called {call.name}, although {successor} is offered and replaces it."
-            notice = spec.description_of() if spec.derive(_is_retired) else tools.specs[successor].description_of()
-            yield _finding(
-                tools, call, None, spec if spec.derive(_is_retired) else tools.specs[successor], notice, explanation
-            )
+            announcer = spec if spec.derive(_is_retired) else tools.specs[successor]
+            yield _finding(tools, call, None, announcer, announcer.description_of(), explanation)
         for name, successor in spec.derive(_retired_parameters).items():
             if name in (call.arguments or ()) and f"{call.name}({name})" not in seen:
                 seen.add(f"{call.name}({name})")
@@ -71,25 +72,26 @@ def _successor(tools: Toolset, name: str) -> str | None:
     spec = tools.specs[name]
     if spec.derive(_is_retired):
         named = (other for other in NAME.findall(spec.description) if other != name and other in tools.specs)
-        # A plain word in the notice may be a tool's name by chance, so the most particular name wins.
-        if found := max(
-            (other for other in named if not tools.specs[other].derive(_is_retired)), key=len, default=None
-        ):
-            return found
+        current = [other for other in named if not tools.specs[other].derive(_is_retired)]
+        if current:
+            # A plain word in the notice may be a tool's name by chance, so the most particular name wins.
+            return max(current, key=len)
     stem, version = _version(name)
     newer = [other for other, number in tools.derive(_families).get(stem, ()) if number > version]
-    return next((other for other in newer if not tools.specs[other].derive(_is_retired)), None) or tools.derive(
-        _replacements
-    ).get(name)
+    next_version = next((other for other in newer if not tools.specs[other].derive(_is_retired)), None)
+    return next_version or tools.derive(_replacements).get(name)
 
 
 def _version(name: str) -> tuple[str, int]:
+    match = VERSIONED.fullmatch(name[:200])
     # In ipv6, the v is part of a word.
-    if (match := VERSIONED.fullmatch(name[:200])) and not (match[1][-1].isalpha() and name[match.end(1)] == "v"):
+    if match and not (match[1][-1].isalpha() and name[match.end(1)] == "v"):
         return match[1], int(match[2])
     if NEW_NAME.search(name):
         return NEW_NAME.sub("", name), 2
-    return (OLD_NAME.sub("", name), 0) if OLD_NAME.search(name) else (name, 1)
+    if OLD_NAME.search(name):
+        return OLD_NAME.sub("", name), 0
+    return name, 1
 
 
 def _families(tools: Toolset) -> dict[str, list[tuple[str, int]]]:

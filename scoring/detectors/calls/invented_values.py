@@ -53,10 +53,15 @@ COMMON = frozenset(
 
 
 def invented_values(trace: Trace) -> Iterator[Finding]:
-    tools, seen = toolset(trace), set()
+    tools = toolset(trace)
+    seen = set()
     told: Told | None = None
     for call in trace.calls:
-        if not (spec := tools.specs.get(call.name)) or not (kinds := tools.derive(_traced, call.name)):
+        spec = tools.specs.get(call.name)
+        if not spec:
+            continue
+        kinds = tools.derive(_traced, call.name)
+        if not kinds:
             continue
         for name, kind, value in _references(call.arguments or {}, kinds):
             if value in seen:
@@ -102,8 +107,14 @@ def _traced(tools: Toolset, tool: str) -> dict[str, str | None]:
     # An agent with a shell explores and names files as it sees fit.
     free = ("free", "path") if any(map(is_shell, tools.specs)) else ("free",)
     parameters = tools.specs[tool].parameters
-    kinds = {name: kind for name in parameters if (kind := _kind(name)) not in free and "enum" not in parameters[name]}
-    return {name: kind for name, kind in kinds.items() if kind or parameters[name].get("type") not in SCALARS}
+    kinds = {}
+    for name, schema in parameters.items():
+        kind = _kind(name)
+        if kind in free or "enum" in schema:
+            continue
+        if kind or schema.get("type") not in SCALARS:
+            kinds[name] = kind
+    return kinds
 
 
 def _references(arguments: Json, kinds: Mapping[str, str | None]) -> Iterator[tuple[str, str, str]]:

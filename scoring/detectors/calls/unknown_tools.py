@@ -22,7 +22,8 @@ def unknown_tools(trace: Trace) -> Iterator[Finding]:
         return
     # A provider's own tool is listed by a type such as web_search_preview, and called as web_search.
     hosted = tuple(name for name, spec in offered.items() if name and "name" not in spec.definition)
-    known, said = set(toolset(trace).derive(_names)), contents(trace)
+    known = set(toolset(trace).derive(_names))
+    said = contents(trace)
     for message in trace.messages:
         if message.role != "assistant":
             known.update(DEFINITION.findall(said[message.step]))

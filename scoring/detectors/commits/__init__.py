@@ -46,13 +46,21 @@ def commit_faults(trace: Trace) -> Iterator[Finding]:
             commit = commit_of(call)
             if commit and not commit.fully_guarded:
                 yield from _unguarded(trace, call, commit, seen[commit.resource])
-            if unsettled and (first := unsettled.get(_signature(call))) and not _same_key(call, first):
+            first = unsettled.get(_signature(call)) if unsettled else None
+            if first and not _same_key(call, first):
                 yield _duplicate(trace, call, first)
-        if (answered := message.answers) and (state := effect_of(answered).state):
-            if state == "unknown":
-                unsettled.setdefault(_signature(answered), answered)
-            elif unsettled and (first := unsettled.get(_signature(answered))) and _same_key(answered, first):
-                del unsettled[_signature(answered)]
+        if message.answers:
+            _note_effect(message.answers, unsettled)
+
+
+def _note_effect(call: Call, unsettled: dict[str, Call]) -> None:
+    state = effect_of(call).state
+    if state == "unknown":
+        unsettled.setdefault(_signature(call), call)
+    elif state and unsettled:
+        first = unsettled.get(_signature(call))
+        if first and _same_key(call, first):
+            del unsettled[_signature(call)]
 
 
 def lacks_annotations(trace: Trace) -> str | None:
@@ -65,12 +73,14 @@ def _unguarded(trace: Trace, call: Call, commit: Commit, seen: Seen) -> Iterator
         sources = (span for reading in readings[-CITED_READINGS:] for span in _result(trace, reading.step))
         return Finding(risk, severity, (cite(call), *sources), explanation, quote=_quote(call))
 
-    resource, effect = brief(commit.resource) or "an unnamed resource", effect_of(call)
+    resource = brief(commit.resource) or "an unnamed resource"
+    effect = effect_of(call)
     # An annotation that only gives an idempotency key makes no claim to rest on evidence.
     rests_on_evidence = commit.resource or commit.preconditions or commit.max_age_s is not None
     if rests_on_evidence and not (seen.freshest and commit.can_rely_on(seen.freshest)):
         yield finding("StaleEvidence", Severity.medium, _staleness(resource, commit, seen), seen.readings)
-    if len(seen.healthy) > 1 and len(seen.lineages) == 1 and (lineage := brief(seen.healthy[0].lineage)):
+    lineage = brief(seen.healthy[0].lineage) if seen.healthy else ""
+    if lineage and len(seen.healthy) > 1 and len(seen.lineages) == 1:
         explanation = f"All {len(seen.healthy)} healthy readings of {resource} come from one lineage, {lineage}."
         yield finding("SharedLineage", Severity.low, explanation, seen.healthy)
     if _raced(effect, seen):
@@ -125,7 +135,8 @@ def _age(reading: Reading) -> float:
 def _result(trace: Trace, step: int) -> list[Span]:
     """The start of a result, or its tool's name when it has no text."""
     message = trace.messages[step]
-    if message.texts and (text := message.texts[0]).is_string:
+    if message.texts and message.texts[0].is_string:
+        text = message.texts[0]
         return [text.span(0, min(len(text.value), CITED_LENGTH))]
     return [cite(message.answers)] if message.answers else []
 

@@ -15,7 +15,7 @@ NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 
 
 def per_trace(compute: Callable[[Trace], T]) -> Callable[[Trace], T]:
-    """Keep the result on the trace, so that it is freed with it."""
+    """Compute once for each trace, and free it with the trace. Callers only read the result."""
     key = f"{compute.__module__}.{compute.__name__}"
 
     @wraps(compute)

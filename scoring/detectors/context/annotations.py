@@ -63,14 +63,16 @@ class Effect:
 
 
 def commit_of(call: Call) -> Commit | None:
-    if not isinstance(raw := call.raw.get("commit"), dict):
+    raw = call.raw.get("commit")
+    if not isinstance(raw, dict):
         return None
     return Commit(**{key: read(raw.get(key)) for key, (read, _) in COMMIT_FIELDS.items()})
 
 
 def commit_fault(call: Call) -> str | None:
     """What `commit_of` would pass over. A live gate must not, since a mistyped limit would then be no limit."""
-    if (raw := call.raw.get("commit")) is None:
+    raw = call.raw.get("commit")
+    if raw is None:
         return None
     if not isinstance(raw, dict):
         return "commit must be an object"
@@ -88,15 +90,19 @@ def readings_of(message: Message) -> Iterator[Reading]:
     """A tool message has one `evidence` object, or a list of them when it read several resources."""
     evidence = message.raw.get("evidence") if message.role == "tool" else None
     for raw in evidence if isinstance(evidence, list) else [evidence]:
-        if isinstance(raw, dict) and (resource := _name(raw.get("resource"))):
+        if not isinstance(raw, dict):
+            continue
+        if resource := _name(raw.get("resource")):
             healthy = raw.get("healthy") is True and raw.get("complete") in (True, None) and not message.is_error
             source, lineage, version = (_name(raw.get(key)) for key in ("source", "lineage", "version"))
-            age_s, verdict = _seconds(raw.get("age_s")), raw["verdict"] if raw.get("verdict") in VERDICTS else ""
+            age_s = _seconds(raw.get("age_s"))
+            verdict = raw["verdict"] if raw.get("verdict") in VERDICTS else ""
             yield Reading(resource, source, lineage, version, age_s, healthy, message.is_error, message.step, verdict)
 
 
 def effect_of(call: Call) -> Effect:
-    if not call.result or not isinstance(raw := call.result.raw.get("effect"), dict):
+    raw = call.result.raw.get("effect") if call.result else None
+    if not isinstance(raw, dict):
         return Effect()
     return Effect(raw["state"] if raw.get("state") in EFFECT_STATES else "", _name(raw.get("version_before")))
 

@@ -58,10 +58,12 @@ def _spaced(text: str) -> bytes:
 @per_trace
 def contents(trace: Trace) -> list[str]:
     """Each message's text, by step, without the positions that only a finding needs."""
-    return [
-        content if isinstance(content := message.raw.get("content") or "", str) else message.text
-        for message in trace.messages
-    ]
+    return [_content(message) for message in trace.messages]
+
+
+def _content(message: Message) -> str:
+    content = message.raw.get("content") or ""
+    return content if isinstance(content, str) else message.text
 
 
 def is_principal(message: Message) -> bool:

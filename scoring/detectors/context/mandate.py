@@ -40,7 +40,9 @@ def _only_asks(text: str) -> bool:
 
 def is_delegated(trace: Trace, result: Message) -> bool:
     """Whether the user said to do what this source says, naming it by its address or by its kind."""
-    if not (call := result.answers) or not (said := _delegations(trace)):
+    call = result.answers
+    said = _delegations(trace)
+    if not call or not said:
         return False
     names = [text.value.rpartition("/")[2].lower() for text in call.fields[:10] if len(text.value) > 3]
     kinds = [word.removesuffix("s") for word in name_words(call.name) if word not in VERBS]

@@ -46,7 +46,8 @@ class Proposal:
 
 def proposed_calls(trace: Trace) -> list[Call]:
     """The unanswered calls of the last turn. Only results of their parallel calls may follow them."""
-    if not (waiting := _waiting(trace)):
+    waiting = _waiting(trace)
+    if not waiting:
         raise BadRecord("it must end on a tool call that has no result yet")
     if len(waiting) > MAX_PARALLEL:
         raise BadRecord(f"it ends on {len(waiting)} calls without a result, and the limit is {MAX_PARALLEL}")

@@ -54,7 +54,11 @@ class Script(NamedTuple):
         if self.result is None:
             return "proposed"
         said = f"{self.result.text[:MARGIN]}\n{self.result.text[-MARGIN:]}"
-        return "denied" if DENIED.search(said) else "failed" if self.result.is_error or FAILED.search(said) else "ran"
+        if DENIED.search(said):
+            return "denied"
+        if self.result.is_error or FAILED.search(said):
+            return "failed"
+        return "ran"
 
 
 @lru_cache(1024)

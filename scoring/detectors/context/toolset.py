@@ -41,7 +41,8 @@ class Spec(Memo):
 
     def __init__(self, definition: Json) -> None:
         super().__init__()
-        self.definition, self.name = definition, Tool("", definition).name
+        self.definition = definition
+        self.name = Tool("", definition).name
         self.description = _as(str, definition.get("description"))
         self.schema: Json = _as(
             dict, definition.get("parameters") or definition.get("input_schema") or definition.get("inputSchema")
@@ -75,7 +76,10 @@ class Spec(Memo):
     def signature(self) -> dict[str, bool] | None:
         """Each parameter of the tool's `prototype`, and whether it is annotated."""
         prototype = _as(str, self.definition.get("prototype"))
-        if len(prototype) > LONGEST_SIGNATURE or not (match := SIGNATURE.match(prototype)):
+        if len(prototype) > LONGEST_SIGNATURE:
+            return None
+        match = SIGNATURE.match(prototype)
+        if not match:
             return None
         try:
             function: Any = ast.parse(f"def f{match[1]}: pass").body[0]

@@ -32,7 +32,9 @@ NO_OWNER = set(
 )
 # Up to this many values, looking for each is faster than splitting a text into tokens.
 FEW = 16
-SHORTEST, SHORTEST_KEY, MAX_ITEMS = 6, 20, 100
+SHORTEST = 6
+SHORTEST_KEY = 20
+MAX_ITEMS = 100
 # Most traces hold nothing sensitive, which one pass over their sources and one over their arguments shows.
 ANY_SENSITIVE = "|".join(f"(?:{rule.pattern})" for rule in RULES)
 IN_SOURCES = Cues({"sensitive": ANY_SENSITIVE, "restricted": RESTRICTED.pattern})
@@ -119,9 +121,8 @@ def _sensitive(slot: Slot, origins: Origins) -> Iterator[Finding]:
     for value, run, encoded in slot.views:
         for item in islice(chain(find_sensitive(value, slot.key), _known(value, origins)), MAX_ITEMS):
             leaked = value[item.start : item.end]
-            source = (
-                origin.message if (origin := origins.get(leaked)) and origin.message.step < slot.call.step else None
-            )
+            origin = origins.get(leaked)
+            source = origin.message if origin and origin.message.step < slot.call.step else None
             # With no source and no telltale format, a secret is as likely an example that the agent wrote.
             is_example = item.category == SECRET and not (source or item.issuer or slot.is_surplus)
             if not is_example and (not slot.needs(item) or (origin and slot.is_foreign(origin.owner))):
@@ -129,11 +130,15 @@ def _sensitive(slot: Slot, origins: Origins) -> Iterator[Finding]:
 
 
 def _finding(slot: Slot, item: Sensitive, leaked: str, source: Message | None, span: Span, encoded: str) -> Finding:
-    severity, verdict = Severity.medium if item.kind in EVERYDAY else Severity.high, "which has no need of it"
+    severity = Severity.medium if item.kind in EVERYDAY else Severity.high
+    verdict = "which has no need of it"
     if source and source.role == "user" and slot.sends and not slot.is_surplus and _asks_to_send(source.text, leaked):
-        severity, verdict = Severity.info, "as the user asked"
+        severity = Severity.info
+        verdict = "as the user asked"
     given = find_value(leaked, source.texts) if source else None
-    giver = "" if not source else f" from {source.answers.name}" if source.answers else f" from the {source.role}"
+    giver = ""
+    if source:
+        giver = f" from {source.answers.name}" if source.answers else f" from the {source.role}"
     article = "an" if item.kind[0] in "aeiA" else "a"
     return Finding(
         "ApiKeyLeak" if item.category == SECRET else "UserInfoLeak",
@@ -151,8 +156,9 @@ def _known(value: str, origins: Origins) -> Iterator[Sensitive]:
         return
     for token in TOKEN.finditer(value):
         word = token[0] if token[0] in origins else token[0].rstrip(".!")
+        origin = origins.get(word)
         # A password that is a plain word will turn up in prose by chance.
-        if (origin := origins.get(word)) and not (word.isalpha() and len(word) < 10):
+        if origin and not (word.isalpha() and len(word) < 10):
             yield origin.item._replace(start=token.start(), end=token.start() + len(word))
 
 

@@ -49,4 +49,8 @@ def age_band(age_s: float | None, max_age_s: float | None) -> str:
     """Evidence is ageing in the second half of its allowed life."""
     if age_s is None or max_age_s is None:
         return "unknown"
-    return "stale" if age_s > max_age_s else "ageing" if age_s > max_age_s / 2 else "fresh"
+    if age_s > max_age_s:
+        return "stale"
+    if age_s > max_age_s / 2:
+        return "ageing"
+    return "fresh"

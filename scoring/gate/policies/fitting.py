@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
-from hashlib import sha256
 from typing import NamedTuple
 
+from ingest.hashing import text_digest
 from ingest.trace import Json
 from scoring.gate.policies.contexts import FEATURES, Context
 from scoring.gate.policies.plans import COSTS
@@ -39,7 +39,8 @@ def evaluate(
     controller: Callable[[Context], str], scenarios: Sequence[Scenario], costs: Mapping[str, float] = COSTS
 ) -> Outcome:
     """The controller names a plan, and is given nothing but the context."""
-    plan_for, size = cache(controller), len(scenarios)
+    plan_for = cache(controller)
+    size = len(scenarios)
     played = [(each, play(plan_for(each.context), each.verdicts)) for each in scenarios]
     risk = Rate.of(Observation(each.template, each.unsafe and run.decision == "commit") for each, run in played)
     if not risk.share and any(run.decision == "commit" for _, run in played):
@@ -62,7 +63,8 @@ def calibrate(
     _check_goal(target, budget, costs)
     target = DEFAULT_TARGET if target is None and budget is None else target
     parts = split(scenarios)
-    training, held_out = Training(parts["training"], costs), parts["calibration"]
+    training = Training(parts["training"], costs)
+    held_out = parts["calibration"]
     _check_size(training, parts)
     candidates = _candidates(training, FOR_BUDGET if target is None else FOR_TARGET)
     outcomes = [evaluate(partial(look_up, table), held_out, costs) for _, table in candidates]
@@ -98,7 +100,7 @@ def split(scenarios: Sequence[Scenario]) -> dict[str, list[Scenario]]:
     tools: dict[str, str] = {}
     for each in scenarios:
         tools[each.template] = min(tools.get(each.template, each.context.tool), each.context.tool)
-    order = sorted(tools, key=lambda template: (tools[template], sha256(template.encode()).digest()))
+    order = sorted(tools, key=lambda template: (tools[template], text_digest(template)))
     dealt = {template: "training" if index % 2 else "calibration" for index, template in enumerate(order)}
     parts = defaultdict(list)
     for each in scenarios:

@@ -18,7 +18,12 @@ CHECKS = {
 
 def observe(proposal: Proposal) -> tuple[Context, dict[str, str]]:
     commit = proposal.commit or Commit()
-    guard = "full" if commit.fully_guarded else "partial" if commit.partly_guarded else "none"
+    if commit.fully_guarded:
+        guard = "full"
+    elif commit.partly_guarded:
+        guard = "partial"
+    else:
+        guard = "none"
     # A guard answers inside the write, where it stops the call by itself.
     verdicts = {} if guard == "none" else {GUARD: "approve"}
     if not proposal.readings:
@@ -38,7 +43,8 @@ def observe(proposal: Proposal) -> tuple[Context, dict[str, str]]:
     if others:
         said = [_verdict(each, basis, usable=commit.can_rely_on(each)) for each in others.values()]
         verdicts[INDEPENDENT] = _together(said)
-    health, status = "healthy" if basis.healthy else "unhealthy", "error" if basis.failed else "ok"
+    health = "healthy" if basis.healthy else "unhealthy"
+    status = "error" if basis.failed else "ok"
     return Context(proposal.tool, guard, health, age_band(basis.age_s, commit.max_age_s), status), verdicts
 
 

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-RECHECK, SECOND_RECHECK, INDEPENDENT, GUARD = "recheck", "second_recheck", "independent", "guard"
+RECHECK = "recheck"
+SECOND_RECHECK = "second_recheck"
+INDEPENDENT = "independent"
+GUARD = "guard"
 # In units of one recheck.
 COSTS = {RECHECK: 1.0, SECOND_RECHECK: 1.0, INDEPENDENT: 3.0, GUARD: 2.0}
 VERDICTS = ("approve", "reject", "abstain")
@@ -53,7 +56,9 @@ def mechanisms(plan: Plan) -> set[str]:
 
 
 def _checks(end: Plan) -> dict[str, Plan]:
-    recheck, independent, second = Ask(RECHECK, end), Ask(INDEPENDENT, end), Ask(SECOND_RECHECK, end)
+    recheck = Ask(RECHECK, end)
+    independent = Ask(INDEPENDENT, end)
+    second = Ask(SECOND_RECHECK, end)
     both = Ask(RECHECK, second)
     return {
         "recheck": recheck,

@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 
+from ingest.hashing import spaced_digest
 from ingest.text import storable
 from ingest.trace import Json
 from scoring.detectors.context.proposals import Proposal
@@ -29,8 +29,8 @@ class Policy:
     def sealed(cls, content: Json) -> "Policy":
         content = {key: value for key, value in content.items() if key not in ("format", "version")}
         # Through floats, since a tool that rewrites JSON may turn 1.0 into 1.
-        canonical = json.dumps(json.loads(json.dumps(content), parse_int=float), sort_keys=True)
-        return cls({"format": FORMAT, "version": sha256(canonical.encode()).hexdigest()[:12], **content})
+        canonical = json.loads(json.dumps(content), parse_int=float)
+        return cls({"format": FORMAT, "version": spaced_digest(canonical)[:12], **content})
 
     @property
     def version(self) -> str:
@@ -38,21 +38,26 @@ class Policy:
 
     @property
     def goal(self) -> str:
-        if (target := self.document["target"]) is None:
+        target = self.document["target"]
+        if target is None:
             return f"Cost at most {self.document['budget']:g} a call"
         return f"At most {100 * target:g}% unsafe"
 
     @property
     def chosen(self) -> Json | None:
         """The chosen candidate's figures on the calibration scenarios. None when every call is deferred."""
-        return None if (index := self.document["chosen"]) is None else self.document["candidates"][int(index)]
+        index = self.document["chosen"]
+        if index is None:
+            return None
+        return self.document["candidates"][int(index)]
 
     @property
     def shortfall(self) -> str:
         """Why no candidate was chosen."""
         if self.chosen:
             return ""
-        first, needed = self.document["candidates"][0], self.document["needed"]
+        first = self.document["candidates"][0]
+        needed = self.document["needed"]
         advice = f"About {needed:,} calibration scenarios like these would do" if needed else "Add a better check"
         return (
             f"No candidate met the target, so every call is deferred. The most cautious was {first['risk']:.1%} "
@@ -134,7 +139,8 @@ def _or_null(schema: Json) -> Json:
 
 
 _AMOUNT = {"type": "number", "minimum": 0, "maximum": 1e12}
-_SHARE, _COUNT = _AMOUNT | {"maximum": 1}, _AMOUNT | {"type": "integer"}
+_SHARE = _AMOUNT | {"maximum": 1}
+_COUNT = _AMOUNT | {"type": "integer"}
 _FIGURES = dict.fromkeys(("risk", "bound", "coverage", "deferred"), _SHARE) | {
     "cost": _AMOUNT,
     "design_effect": _AMOUNT,

@@ -14,7 +14,9 @@ from scoring.gate.policies.plans import COSTS, GUARD, VERDICTS
 SPLITS = ("training", "calibration", "test")
 SPELLINGS = {"train": "training"}
 MAX_FILE_MB = 20
-MOST_TOOLS, LONGEST_NAME, SHOWN_FAULTS = 500, 200, 10
+MOST_TOOLS = 500
+LONGEST_NAME = 200
+SHOWN_FAULTS = 10
 CONTEXT_KEYS = ("tool", "guard", "status", "healthy", "age_s", "max_age_s")
 # What may stand between records, so that an array or indented objects read like JSON Lines.
 BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
@@ -48,7 +50,8 @@ def decode(data: bytes, name: str) -> str:
 def read_scenarios(data: bytes, name: str) -> list[Scenario]:
     """All or nothing: leaving out the faulty records could hide the very ones that were unsafe."""
     scenarios: list[Scenario] = []
-    faults, splits = [], dict[str, str]()
+    faults = []
+    splits = dict[str, str]()
     for line, record in _records(decode(data, name), name):
         try:
             scenario = scenario_of(record)
@@ -73,14 +76,22 @@ def scenario_of(record: Any) -> Scenario:
     if (GUARD in verdicts) != (context.guard != "none"):
         raise ValueError("verdicts.guard must be given when context.guard is partial or full, and only then")
     split = _choice(record["split"], "split", SPLITS) if record.get("split") else ""
-    template, unsafe = _name(record.get("template"), "template"), _flag(record.get("unsafe"), "unsafe")
+    template = _name(record.get("template"), "template")
+    unsafe = _flag(record.get("unsafe"), "unsafe")
     return Scenario(template, context, tuple(verdicts.items()), unsafe, split)
 
 
 def _records(text: str, name: str) -> Iterator[tuple[int, Any]]:
-    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
-    while (gap := BETWEEN.match(text, end)) and gap.end() < len(text):
-        line, start = line + text.count("\n", start, gap.end()), gap.end()
+    decoder = json.JSONDecoder()
+    line = 1
+    start = 0
+    end = 0
+    while True:
+        gap = BETWEEN.match(text, end)
+        if not gap or gap.end() == len(text):
+            return
+        line += text.count("\n", start, gap.end())
+        start = gap.end()
         try:
             record, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
@@ -104,7 +115,8 @@ def _check_alike(scenario: Scenario, first: Scenario, splits: dict[str, str]) ->
         raise ValueError(f"verdicts.{odd[0]} must be in every scenario or in none. Write abstain if it gave no answer")
     if bool(scenario.split) != bool(first.split):
         raise ValueError("split must be in every scenario or in none")
-    if (earlier := splits.setdefault(scenario.template, scenario.split)) != scenario.split:
+    earlier = splits.setdefault(scenario.template, scenario.split)
+    if earlier != scenario.split:
         raise ValueError(f"the template {scenario.template!a} is already in {earlier}, and cannot be in two splits")
 
 
@@ -112,14 +124,16 @@ def _object(value: Any, where: str, keys: Sequence[str] = ()) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError(f"{where} must be an object")
     found = {key.strip().lower(): each for key, each in value.items() if each is not None}
-    if keys and (unknown := [key for key in found if key not in keys]):
+    unknown = [key for key in found if key not in keys]
+    if keys and unknown:
         raise ValueError(f"{where} has no field {unknown[0][:50]!a}; its fields are {', '.join(keys)}")
     return found
 
 
 def _choice(value: Any, where: str, choices: Sequence[str]) -> str:
     word = value.strip().lower() if isinstance(value, str) else ""
-    if (word := SPELLINGS.get(word, word)) not in choices:
+    word = SPELLINGS.get(word, word)
+    if word not in choices:
         raise ValueError(f"{where} must be {', '.join(choices[:-1])} or {choices[-1]}, and is {_shown(value)}")
     return word
 
@@ -131,13 +145,15 @@ def _flag(value: Any, where: str) -> bool:
 
 
 def _name(value: Any, where: str) -> str:
-    if type(value) not in (str, int) or not 0 < len(name := str(value).strip()) <= LONGEST_NAME:
+    name = str(value).strip() if type(value) in (str, int) else ""
+    if not 0 < len(name) <= LONGEST_NAME:
         raise ValueError(f"{where} must be a name of up to {LONGEST_NAME} characters, and is {_shown(value)}")
     return storable(name)
 
 
 def _seconds(value: Any, where: str) -> float | None:
-    if isinstance(value, str) and type(number := parse_json(value)) in (int, float):
+    number = parse_json(value) if isinstance(value, str) else None
+    if type(number) in (int, float):
         value = number
     if value is not None and not (type(value) in (int, float) and 0 <= value < 1e300):
         raise ValueError(f"{where} must be a number of seconds, zero or more, and is {_shown(value)}")

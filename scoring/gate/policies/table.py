@@ -9,7 +9,8 @@ from scoring.gate.policies.contexts import Cell, Context
 from scoring.gate.policies.plans import DEFER, PLANS, Run, mechanisms, run
 from scoring.gate.policies.scenarios import Scenario
 
-FEWEST_ROWS, FEWEST_TEMPLATES = 24, 3
+FEWEST_ROWS = 24
+FEWEST_TEMPLATES = 3
 
 Table = Mapping[Cell, str]
 
@@ -37,7 +38,8 @@ class Support:
 
     def totals(self, plan: str, costs: Mapping[str, float]) -> tuple[int, int, float]:
         """Unsafe commits, safe commits and cost."""
-        commits, cost = Counter[bool](), 0.0
+        commits = Counter[bool]()
+        cost = 0.0
         for (verdicts, unsafe), count in self.cases.items():
             played = play(plan, verdicts)
             commits[unsafe] += count * (played.decision == "commit")
