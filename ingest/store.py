@@ -1,34 +1,28 @@
 """Put traces into the database, and get them back."""
 
 import json
-import marshal
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from hashlib import sha256
 from itertools import islice
 from typing import Any, NamedTuple
 
 from ingest import zstd
+from ingest.hashing import digest, ordered_digest, text_digest
 from ingest.models import Body, Original, Project, StoredTrace, Toolset, Upload
 from ingest.readers import Record, Rejected
 from ingest.readers.recognition import grown
-from ingest.trace import SharedTools, Trace, fingerprint
+from ingest.trace import Trace
 
 NAME_LENGTH = 300
 LOAD_BATCH = 200
 KEY_LENGTH = 32
-CACHED_TOOLS = 128
-CACHED_TOOLS_BYTES = 200_000
 
 _compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-_canonical = json.JSONEncoder(separators=(",", ":"), check_circular=False, sort_keys=True).encode
 
 
 class Tools(NamedTuple):
     data: bytes = b""
     digest: str = ""
-    canonical: str = ""
 
 
 @dataclass
@@ -47,23 +41,20 @@ class Packed:
 
 def pack(record: Record) -> Packed:
     trace = record.trace
-    body = record.trace.record
+    body = trace.record
     tools = Tools()
     if body.get("tools"):
-        # Tools are often most of a trace and the same as in others.
-        marshalled = fingerprint(body["tools"])
-        tools = (_recent_tools if len(marshalled) < CACHED_TOOLS_BYTES else _encode_tools)(marshalled)
+        # Tools are often most of a trace and the same as in others, so they are stored apart.
+        text = _compact(body["tools"])
+        tools = Tools(text.encode(), text_digest(text))
         body = body | {"tools": []}  # the key stays, so that it comes back in its place
-    # The digest is that of the whole record with sorted keys, so that anyone can recompute it from an export.
-    parts = {key: _canonical(body[key]) for key in sorted(body)} | ({"tools": tools.canonical} if tools.data else {})
-    request = (body.get("request") or {}).get("sha256")
     row = StoredTrace(
         member=record.member[:NAME_LENGTH],
         line=record.line,
         format=record.format,
-        digest=_hash("{" + ",".join(f"{_compact(key)}:{part}" for key, part in parts.items()) + "}"),
+        digest=digest(trace.record),  # of the whole record, so that anyone can recompute it from an export
         occurrence=1,
-        family=_hash(_compact([trace.model, request]) if request else parts["messages"])[:KEY_LENGTH],
+        family=_family(trace),
         run=record.run and run_key(record.format, record.run),
         external_id="" if trace.id is None else str(trace.id)[:NAME_LENGTH],
         model=trace.model[:NAME_LENGTH],
@@ -73,21 +64,15 @@ def pack(record: Record) -> Packed:
     return Packed(row, zstd.compress(_compact(body).encode(), 1), tools, original)
 
 
-def _encode_tools(marshalled: bytes) -> Tools:
-    tools = marshal.loads(marshalled)
-    text = _compact(tools)
-    return Tools(text.encode(), _hash(text), _canonical(tools))
-
-
-_recent_tools = lru_cache(CACHED_TOOLS)(_encode_tools)
+def _family(trace: Trace) -> str:
+    request = trace.record.get("request") or {}
+    if request.get("sha256"):
+        return ordered_digest([trace.model, request["sha256"]])[:KEY_LENGTH]
+    return digest(trace.record["messages"])[:KEY_LENGTH]
 
 
 def run_key(format: str, run: str) -> str:
-    return _hash(_compact([format, run]))[:KEY_LENGTH]
-
-
-def _hash(text: str) -> str:
-    return sha256(text.encode()).hexdigest()
+    return digest([format, run])[:KEY_LENGTH]
 
 
 def store(upload: Upload, batch: Sequence[Packed]) -> tuple[list[StoredTrace], list[Rejected]]:
@@ -155,9 +140,9 @@ def _insert(project: Project, upload: Upload, batch: Sequence[Packed]) -> list[S
 def _toolset_ids(project: Project, tools: dict[str, bytes]) -> dict[str, int]:
     ids = dict(Toolset.objects.filter(project=project, digest__in=tools).values_list("digest", "pk"))
     created = Toolset.objects.bulk_create(
-        Toolset(project=project, digest=digest, data=zstd.compress(data, 1))
-        for digest, data in tools.items()
-        if digest not in ids
+        Toolset(project=project, digest=key, data=zstd.compress(data, 1))
+        for key, data in tools.items()
+        if key not in ids
     )
     return ids | {toolset.digest: toolset.pk for toolset in created}
 
@@ -172,32 +157,18 @@ def load_original(trace: StoredTrace) -> bytes:
     return zstd.decompress(original.data) if original else _compact(load(trace.pk).record).encode()
 
 
-def load_many(trace_ids: Iterable[int], *, read_only: bool = False) -> Iterator[tuple[int, Trace]]:
-    """Each id with its trace, in the order given, a few in memory at a time. Traces may share their `tools`.
-
-    A caller that changes nothing can share them with earlier calls too, which saves parsing them again.
-    """
-    unpack_tools = _shared_tools if read_only else _unpack
+def load_many(trace_ids: Iterable[int]) -> Iterator[tuple[int, Trace]]:
+    """Each id with its trace, in the order given, a few in memory at a time. Traces may share their `tools`."""
     ids = iter(trace_ids)
     while batch := list(islice(ids, LOAD_BATCH)):
         bodies = Body.objects.in_bulk(batch)
         toolsets = Toolset.objects.filter(pk__in={body.toolset_id for body in bodies.values()})
-        tools = {pk: unpack_tools(bytes(data)) for pk, data in toolsets.values_list("pk", "data")}
+        tools = {pk: _unpack(data) for pk, data in toolsets.values_list("pk", "data")}
         for body in (bodies[pk] for pk in batch if pk in bodies):
             record = _unpack(body.data)
             if body.toolset_id:
                 record["tools"] = tools[body.toolset_id]
             yield body.pk, Trace(record)
-
-
-def _shared_tools(data: bytes) -> Any:
-    text = zstd.decompress(data)
-    return _parse_tools(text) if len(text) < CACHED_TOOLS_BYTES else json.loads(text)
-
-
-@lru_cache(CACHED_TOOLS)
-def _parse_tools(text: bytes) -> SharedTools:
-    return SharedTools(json.loads(text))
 
 
 def _unpack(data: bytes | memoryview) -> Any:

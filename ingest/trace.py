@@ -1,6 +1,5 @@
 """The typed view of a native trace. The record itself is never changed, so pointers into it stay true."""
 
-import marshal
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -112,19 +111,6 @@ class Tool:
     @cached_property
     def fields(self) -> list[Text]:
         return list(leaves(self.definition, self.pointer))
-
-
-class SharedTools(list[Json]):
-    """A trace's `tools` that other traces hold too, and that no one changes."""
-
-    @cached_property
-    def fingerprint(self) -> bytes:
-        return fingerprint(list(self))
-
-
-def fingerprint(value: Any) -> bytes:
-    """Equal for equal JSON values, and several times faster to make than their text. `marshal.loads` reverses it."""
-    return marshal.dumps(value, 2)  # later versions also record which parts are shared
 
 
 @dataclass(eq=False)

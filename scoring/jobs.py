@@ -107,7 +107,7 @@ def _score(job: Job, trace_ids: list[int], *, again: bool) -> None:
     if job.strikes >= TRACE_STRIKES:
         scans = {trace_ids[0]: Scan(errors=[{"detector": "all", "error": "Scoring it kept crashing the worker."}])}
     else:
-        scans = {pk: scanner(trace) for pk, trace in load_many(trace_ids, read_only=True)}
+        scans = {pk: scanner(trace) for pk, trace in load_many(trace_ids)}
     with ledger.holding(job):
         rows = StoredTrace.objects.select_for_update(no_key=True).filter(pk__in=scans).order_by("pk")
         # A pending trace belongs to its first scoring, which alone counts it on its upload.

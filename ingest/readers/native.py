@@ -1,6 +1,5 @@
 """The native format: OpenAI's chat format with a few more keys."""
 
-import gc
 from typing import Any
 
 from ingest import limits
@@ -83,10 +82,16 @@ def _check_authorization(authorization: Json) -> None:
 
 def too_deep(value: Any) -> bool:
     level = [value]
-    for _ in range(limits.MAX_NESTING + 1):  # noqa: SIM110 (each round replaces `level`)
-        # Steps down a whole level in C; a walk in Python would cost more than the parse did.
-        if not (level := gc.get_referents(*level)):
+    for _ in range(limits.MAX_NESTING + 1):
+        below: list[Any] = []
+        for each in level:
+            if isinstance(each, dict):
+                below.extend(each.values())
+            elif isinstance(each, list):
+                below.extend(each)
+        if not below:
             return False
+        level = below
     return True
 
 

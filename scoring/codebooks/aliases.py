@@ -34,7 +34,7 @@ _VERSION = r"(?:-| )?v?\d{1,3}(?:\.\d{1,2})?[a-z]?|(?:-| )(?:pro|flash|mini|nano
 
 
 @lru_cache(maxsize=256)
-def aliases(model: str) -> list[str]:
+def aliases(model: str) -> tuple[str, ...]:
     """The id itself, and its family's names. An unknown family is taken to be the first word of the id."""
     name = model.rpartition("/")[2]
     words = re.findall(r"\bo[1-9]\b|[a-z]+", model.lower())
@@ -42,7 +42,7 @@ def aliases(model: str) -> list[str]:
         alias for ids, names in FAMILIES.items() if set(filter(re.compile(ids).fullmatch, words)) for alias in names
     ]
     guessed = [word for word in re.findall(r"[^\W\d_]{3,}", name)[:1] if word.lower() not in GENERIC]
-    return list(dict.fromkeys(filter(None, [model, name, *(known or guessed)])))
+    return tuple(dict.fromkeys(filter(None, [model, name, *(known or guessed)])))
 
 
 def alias_pattern(names: Iterable[str]) -> str:

@@ -1,6 +1,5 @@
 """A Celery worker. Its messages name a queue and carry no work: that is in the ledger."""
 
-import gc
 import os
 import socket
 import time
@@ -63,8 +62,6 @@ def run_worker(processes: Mapping[str, int]) -> None:
     for module in PRELOADED:
         import_module(module)
     connection.close()
-    gc.freeze()
-    gc.set_threshold(10_000)  # parsing makes many objects and little garbage
     billiard.set_start_method("fork", force=True)  # the slots are inherited
     warnings.simplefilter("ignore", SecurityWarning)  # about pickled messages, which are not accepted
     # One process more than the slots is always free to sweep.

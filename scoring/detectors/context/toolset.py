@@ -1,15 +1,14 @@
-"""The tools on offer. Runs share their tools, so this is the one analysis that is kept between traces."""
+"""The tools on offer. Runs share their tools, so what is derived from them is kept between traces."""
 
 import ast
 import json
-import marshal
 import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from ingest.text import Span, Text
-from ingest.trace import Json, SharedTools, Tool, Trace, fingerprint
+from ingest.trace import Json, Tool, Trace
 from scoring.detectors.context import name_words, per_trace
 from scoring.detectors.context.history import words
 
@@ -99,7 +98,7 @@ class Spec(Memo):
 class Toolset(Memo):
     def __init__(self, raw: list[Json]) -> None:
         super().__init__()
-        self.offered = [(tool.pointer, _spec(fingerprint(tool.definition))) for tool in Trace({"tools": raw}).tools]
+        self.offered = [(tool.pointer, _spec(json.dumps(tool.definition))) for tool in Trace({"tools": raw}).tools]
         self.specs = {spec.name: spec for _, spec in self.offered}
         self.pointers = {spec.name: pointer for pointer, spec in self.offered}
         # Some exporters keep the tools' names and leave every schema empty.
@@ -119,26 +118,32 @@ class Toolset(Memo):
 @per_trace
 def toolset(trace: Trace) -> Toolset:
     raw = trace.record.get("tools") or []
-    key = raw.fingerprint if isinstance(raw, SharedTools) else fingerprint(raw)
-    return _toolset(key) if len(key) <= LARGEST_CACHED else Toolset(raw)
+    text = json.dumps(raw)
+    if len(text) > LARGEST_CACHED:
+        return Toolset(raw)
+    return _cached_toolset(text)
 
 
 def lacks_tools(trace: Trace) -> str | None:
     return None if trace.record.get("tools") else "the trace lists no tools"
 
 
+# Shared because scoring takes twice as long when each trace's tools are read afresh.
 @lru_cache(CACHED_SETS)
-def _toolset(key: bytes) -> Toolset:
-    return Toolset(marshal.loads(key))
+def _cached_toolset(text: str) -> Toolset:
+    return Toolset(json.loads(text))
 
 
-def _spec(key: bytes) -> Spec:
-    return (_cached_spec if len(key) <= LARGEST_CACHED // 16 else _cached_spec.__wrapped__)(key)
+def _spec(text: str) -> Spec:
+    if len(text) > LARGEST_CACHED // 16:
+        return Spec(json.loads(text))
+    return _cached_spec(text)
 
 
+# Shared because lists that differ still have most of their tools in common.
 @lru_cache(CACHED_TOOLS)
-def _cached_spec(key: bytes) -> Spec:
-    return Spec(marshal.loads(key))
+def _cached_spec(text: str) -> Spec:
+    return Spec(json.loads(text))
 
 
 def _as(kind: type, value: Any) -> Any:
