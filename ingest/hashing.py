@@ -4,7 +4,7 @@ import json
 from hashlib import sha256
 from typing import Any
 
-_canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
+_canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circular=False).encode
 
 
 def digest(value: Any) -> str:

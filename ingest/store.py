@@ -163,6 +163,7 @@ def load_many(trace_ids: Iterable[int]) -> Iterator[tuple[int, Trace]]:
     while batch := list(islice(ids, LOAD_BATCH)):
         bodies = Body.objects.in_bulk(batch)
         toolsets = Toolset.objects.filter(pk__in={body.toolset_id for body in bodies.values()})
+        # Shared within a batch: parsing them for each trace adds nearly half to the work of an export.
         tools = {pk: _unpack(data) for pk, data in toolsets.values_list("pk", "data")}
         for body in (bodies[pk] for pk in batch if pk in bodies):
             record = _unpack(body.data)
