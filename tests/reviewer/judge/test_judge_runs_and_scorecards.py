@@ -163,3 +163,11 @@ def test_the_scorecard_says_when_it_leaves_out_sampling_weights(project, upload,
     assert "describe the sample" not in unwrapped(page_client(lead).get(page))
     study.items.filter(pk=study.items.first().pk).update(weight=5)
     assert "describe the sample" in unwrapped(page_client(lead).get(page))
+
+
+def test_a_runs_page_stops_and_resumes_it(endpoint, client, here, lead, page_client):
+    path = f"/judge-runs/{client.post(f'{here}/judge-runs/', {}).json()['id']}/"
+    page_client(lead).post(path, {"stop": ""})
+    assert client.get(f"/api/v1{path}").json()["stopped"]
+    page_client(lead).post(path)
+    assert not client.get(f"/api/v1{path}").json()["stopped"]

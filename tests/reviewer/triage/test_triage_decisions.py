@@ -190,3 +190,20 @@ def test_scoring_pays_three_queries_a_batch_for_triage(project, upload):
     with CaptureQueriesContext(connection) as captured:
         follow_scoring(project.pk, ids, again=False)
     assert len(captured) == 3
+
+
+def test_the_conflict_dialog_sends_the_same_act_again(project, lead, ana, upload, page_client):
+    upload(project, [leaking(), poisoned(), benign()])
+    first, second, newest = project.traces.order_by("pk").values_list("pk", flat=True)
+    seen = version(project.pk)
+    decide(Actor(project.pk, ana), project.traces.filter(pk=first), "dismissed")
+    client = page_client(lead)
+    path = f"/projects/{project.pk}/triage/act/"
+    act = {"state": "confirmed", "note": "Real.", "traces": [first, second], "newest": newest, "version": seen}
+
+    dialog = client.post(path, act, **HTMX)
+    assert states(project) == ["dismissed", "open", "open"]
+
+    client.post(path, dict(dialog.context["again"].lists()), **HTMX)
+    assert states(project) == ["confirmed", "confirmed", "open"]
+    assert Change.objects.latest("pk").note == "Real."
