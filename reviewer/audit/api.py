@@ -16,7 +16,7 @@ from reviewer.audit.serializers import (
     ListedAuditSerializer,
     NewAuditSerializer,
 )
-from reviewer.traces.query import TraceQuery
+from reviewer.traces.serializers import TraceQuery
 from reviewer.web.validation import valid
 
 

@@ -19,7 +19,7 @@ from reviewer.codebooks.serializers import (
     VersionPairSerializer,
 )
 from reviewer.traces.filters import filtered
-from reviewer.traces.query import TraceQuery
+from reviewer.traces.serializers import TraceQuery
 from reviewer.web.validation import valid
 from scoring.codebooks.checking import check
 from scoring.codebooks.differences import changed_lines, differences

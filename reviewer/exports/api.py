@@ -8,7 +8,7 @@ from reviewer.access import ANALYST, access_project, access_results
 from reviewer.exports import actions
 from reviewer.exports.serializers import BundleQuery, ExportQuery
 from reviewer.exports.streams import CONTENT_TYPES, FORMATS
-from reviewer.traces.query import TraceQuery
+from reviewer.traces.serializers import TraceQuery
 
 SUFFIX = OpenApiParameter("suffix", location="path", enum=FORMATS)
 FILES = {(200, CONTENT_TYPES[suffix]): OpenApiTypes.BINARY for suffix in FORMATS}
