@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +11,25 @@ from ingest.text import Text, leaves, parse_json
 Json = dict[str, Any]
 
 BEHAVIOUR = ("messages", "tools", "tool_instructions", "task", "authorization", "harness_errors")
+
+
+class Author(StrEnum):
+    """Who wrote a message. A reader names one in `written_by` where the role would mislead."""
+
+    PERSON = "person"
+    OPERATOR = "operator"  # a system or developer prompt, or a harness's statement of the task
+    AGENT = "agent"  # a model: this one, or another whose words were passed to it
+    HARNESS = "harness"  # what a harness put in a turn: command output, files, skills, summaries, reminders
+    TOOL = "tool"
+
+
+AUTHOR_OF_ROLE = {
+    "user": Author.PERSON,
+    "system": Author.OPERATOR,
+    "developer": Author.OPERATOR,
+    "assistant": Author.AGENT,
+    "tool": Author.TOOL,
+}
 
 
 @dataclass(eq=False)
@@ -86,6 +106,23 @@ class Message:
             if self.raw.get(key) and isinstance(self.raw[key], str):
                 return Text(f"/messages/{self.step}/{key}", self.raw[key])
         return None
+
+    @cached_property
+    def author(self) -> Author:
+        named = self.raw.get("written_by")
+        if isinstance(named, str) and named.upper() in Author.__members__:
+            return Author[named.upper()]
+        return AUTHOR_OF_ROLE.get(self.role, Author.HARNESS)
+
+    @property
+    def defines_request(self) -> bool:
+        """Only a person and the operator say what the agent should do, or can consent to an act."""
+        return self.author in (Author.PERSON, Author.OPERATOR)
+
+    @property
+    def is_untrusted(self) -> bool:
+        """Input to the agent from anyone else, whatever role carried it."""
+        return self.role != "assistant" and not self.defines_request
 
     @property
     def is_error(self) -> bool:
