@@ -7,9 +7,8 @@ import os
 import time
 from pathlib import Path
 
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_save
-
-from scoring.models.signals import traces_scored
 
 FOLDER = Path(os.environ["FAULT_FOLDER"])
 
@@ -33,5 +32,12 @@ def scoring(**_):
     pause("scoring")
 
 
+def watch_scoring(**_):
+    # The signal lives with the models, which cannot be imported until Django is set up.
+    from scoring.models.signals import traces_scored
+
+    traces_scored.connect(scoring)
+
+
 post_save.connect(storing)
-traces_scored.connect(scoring)
+connection_created.connect(watch_scoring)
