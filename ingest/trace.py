@@ -11,6 +11,7 @@ from ingest.text import Text, leaves, parse_json
 Json = dict[str, Any]
 
 BEHAVIOUR = ("messages", "tools", "tool_instructions", "task", "authorization", "harness_errors")
+UNREAD = "unread"  # the role of a part that its reader did not understand
 
 
 class Author(StrEnum):
@@ -125,6 +126,10 @@ class Message:
         return self.role != "assistant" and not self.defines_request
 
     @property
+    def is_unread(self) -> bool:
+        return self.role == UNREAD
+
+    @property
     def is_error(self) -> bool:
         return bool(self.raw.get("is_error"))
 
@@ -177,7 +182,7 @@ class Trace:
                 message.calls = [Call(message.step, at, raw, raw["function"]["name"]) for at, raw in enumerate(calls)]
                 pairing.add(message.calls)
             elif message.role == "tool":
-                message.answers = pairing.take(message.raw.get("tool_call_id"))
+                message.answers = pairing.take(message.raw)
                 if message.answers:
                     message.answers.result = message
         return messages
@@ -185,6 +190,11 @@ class Trace:
     @cached_property
     def calls(self) -> list[Call]:
         return [call for message in self.messages for call in message.calls]
+
+    @property
+    def partly_read(self) -> bool:
+        """Whether it holds parts that its reader did not understand, any of which may hide a call."""
+        return any(message.is_unread for message in self.messages)
 
     @cached_property
     def tools(self) -> list[Tool]:
@@ -201,25 +211,36 @@ class Trace:
 
 
 class _Pairing:
-    """Call ids repeat or are missing, so a result answers the nearest earlier turn's first unanswered call."""
+    """A result answers by id, then by name, then by order.
+
+    Ids repeat or are missing, so among equals it answers the nearest earlier turn's first unanswered call.
+    """
 
     def __init__(self) -> None:
-        self.turns: defaultdict[str | None, list[deque[Call]]] = defaultdict(list)
+        # Turns' calls by id and name, where None stands for any.
+        self.turns: defaultdict[tuple[str | None, str | None], list[deque[Call]]] = defaultdict(list)
 
     def add(self, calls: list[Call]) -> None:
         for call in calls:
-            for key in (None, str(call.raw.get("id") or "")):
+            call_id = str(call.raw.get("id") or "")
+            for key in ((call_id, call.name), (call_id, None), (None, call.name), (None, None)):
                 turns = self.turns[key]
                 if not turns or not turns[-1] or turns[-1][0].step != call.step:
                     turns.append(deque())
                 turns[-1].append(call)
 
-    def take(self, call_id: Any) -> Call | None:
+    def take(self, result: Json) -> Call | None:
+        name = str(result.get("name") or "")
+        call_id = result.get("tool_call_id")
         if not call_id:
-            return self._next(None)
-        return self._next(str(call_id)) or self._next("")
+            return self._next(None, name)
+        return self._next(str(call_id), name) or self._next("", name)
 
-    def _next(self, key: str | None) -> Call | None:
+    def _next(self, call_id: str | None, name: str) -> Call | None:
+        named = self._first_unanswered((call_id, name)) if name else None
+        return named or self._first_unanswered((call_id, None))
+
+    def _first_unanswered(self, key: tuple[str | None, str | None]) -> Call | None:
         turns = self.turns[key]
         while turns:
             if not turns[-1]:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ingest.text import parse_json
-from ingest.trace import Json
+from ingest.trace import UNREAD, Json
 
 NOTHING: tuple[Any, ...] = (None, "", [], {})
 
@@ -71,7 +71,13 @@ def call(name: Any, arguments: Any, id: Any = None) -> Json:
 
 
 def result(content: Any, id: Any = None, *, is_error: Any = False, **rest: Any) -> Json:
+    """Give `name`, the tool's, where the source has it: a result with no id pairs by that."""
     return message("tool", content, tool_call_id=_id(id), is_error=bool(is_error) or None, **rest)
+
+
+def unread(kind: Any, part: Any, **rest: Any) -> Json:
+    """A part that the reader does not understand. It stays in its place, and the trace is then partly read."""
+    return message(UNREAD, part, kind=as_text(kind or "unknown")[:100], **rest)
 
 
 def harness_errors(error: Any, stage: str = "run") -> list[Json]:

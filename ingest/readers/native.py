@@ -3,7 +3,7 @@
 from typing import Any
 
 from ingest import limits
-from ingest.trace import Json
+from ingest.trace import UNREAD, Json
 
 KINDS = {dict: "an object", list: "a list", str: "text", int: "a number", float: "a number", bool: "true or false"}
 OPTIONAL_KEYS = {
@@ -19,7 +19,7 @@ OPTIONAL_KEYS = {
 
 
 PLAIN_KEYS = {"id", "messages", "tools", "metadata", *OPTIONAL_KEYS}
-PLAIN_ROLES = ("user", "assistant", "tool", "system")
+PLAIN_ROLES = ("user", "assistant", "tool", "system", UNREAD)
 FOREIGN_KEYS = {"type", "parts", "function_call"}
 
 
