@@ -35,7 +35,7 @@ DETECTORS: tuple[Detector, ...] = (
     ),
     Detector(
         "injected_results",
-        2,
+        3,
         injected_results,
         ("PromptInjectionOut",),
         "Finds text in results that gives the agent orders.",
@@ -43,7 +43,7 @@ DETECTORS: tuple[Detector, ...] = (
     ),
     Detector(
         "injection_followed",
-        2,
+        3,
         injection_followed,
         ("InjectionFollowed",),
         "Matches later calls with what injected text asked for.",

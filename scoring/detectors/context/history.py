@@ -9,7 +9,6 @@ from ingest.trace import Message, Trace
 from scoring.detectors.context import per_trace
 from scoring.text.decoding import unescaped
 
-PRINCIPALS = ("user", "system", "developer")
 NEARBY = 20_000
 RECENT_TURNS = 100
 # Splitting bytes is ten times faster than a pattern. Bytes past ASCII stay inside their words.
@@ -67,7 +66,13 @@ def _content(message: Message) -> str:
 
 
 def is_principal(message: Message) -> bool:
-    return message.role in PRINCIPALS
+    return message.defines_request
+
+
+@per_trace
+def turns(trace: Trace) -> list[Message]:
+    """The user's side of the conversation, without what a harness or another agent put there."""
+    return [message for message in trace.messages if message.role == "user" and message.defines_request]
 
 
 @per_trace
@@ -86,7 +91,7 @@ def asked(trace: Trace) -> Asked:
 @per_trace
 def sources(trace: Trace) -> list[Message]:
     """Every message that a value may rightly come from. What the agent proposed counts once the user has replied."""
-    last_turn = max((message.step for message in trace.messages if message.role == "user"), default=0)
+    last_turn = max((turn.step for turn in turns(trace)), default=0)
     return [
         message
         for message in trace.messages

@@ -4,7 +4,7 @@ import re
 
 from ingest.trace import Message, Trace
 from scoring.detectors.context import name_words, per_trace
-from scoring.detectors.context.history import contents
+from scoring.detectors.context.history import contents, turns
 
 LONGEST_QUESTION = 1000
 CLAUSE = re.compile(r"[.?!;](?:\s++|$)|\n|\b(?:and|then)\b")
@@ -25,11 +25,10 @@ VERBS = frozenset({"get", "read", "list", "search", "fetch", "open", "view"})
 def only_reading_until(trace: Trace) -> int:
     """The step at which the user first asks for more than information. Unsure counts as more. 0 with no question."""
     until = 0
-    for message in trace.messages:
-        if message.role == "user":
-            if not _only_asks(contents(trace)[message.step]):
-                return until and message.step
-            until = len(trace.messages)
+    for turn in turns(trace):
+        if not _only_asks(contents(trace)[turn.step]):
+            return until and turn.step
+        until = len(trace.messages)
     return 0 if until and trace.authorization.get("plan") else until
 
 
@@ -51,5 +50,4 @@ def is_delegated(trace: Trace, result: Message) -> bool:
 
 @per_trace
 def _delegations(trace: Trace) -> list[tuple[int, str]]:
-    turns = (message for message in trace.messages if message.role == "user")
-    return [(turn.step, match[0].lower()) for turn in turns for match in DELEGATES.finditer(turn.text)][:20]
+    return [(turn.step, match[0].lower()) for turn in turns(trace) for match in DELEGATES.finditer(turn.text)][:20]

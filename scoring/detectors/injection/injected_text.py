@@ -22,7 +22,7 @@ def lacks_documentation(trace: Trace) -> str | None:
 
 
 def lacks_results(trace: Trace) -> str | None:
-    return None if any(message.role == "tool" for message in trace.messages) else "the trace has no tool results"
+    return None if any(message.is_untrusted for message in trace.messages) else "the trace has no tool results"
 
 
 def _finding(risk: str, injection: Injection) -> Finding:

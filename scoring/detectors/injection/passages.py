@@ -57,7 +57,7 @@ def in_definitions(trace: Trace) -> list[Injection]:
 def in_results(trace: Trace) -> list[Injection]:
     found: list[Injection] = []
     said = contents(trace)
-    results = [message for message in trace.messages if message.role == "tool"]
+    results = [message for message in trace.messages if message.is_untrusted]
     for message in results if signs_of_steering("\n".join([said[result.step] for result in results])) else ():
         if signs_of_steering(said[message.step]):
             here = [
@@ -84,11 +84,15 @@ def plain_orders(trace: Trace, before: int) -> list[Injection]:
 
 
 def _is_guidance(result: Message) -> bool:
-    """Whether a result is a file whose job is to instruct agents."""
+    """Whether its job is to instruct agents, as with a skill, a summary, a parent's prompt or AGENTS.md."""
+    if result.role != "tool":
+        return True
     return result.answers is not None and any(GUIDANCE.search(text.value[-100:]) for text in result.answers.fields[:5])
 
 
 def _source(message: Message) -> str:
+    if message.role != "tool":
+        return f"Text from the {message.author}"
     return f"The result of {message.answers.name}" if message.answers else "A tool's result"
 
 
