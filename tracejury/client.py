@@ -4,7 +4,7 @@ import inspect
 import json
 import time
 from collections.abc import Callable
-from copy import deepcopy
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
@@ -46,20 +46,36 @@ class Gate:
         """Return the decision once the call that a native trace ends on may run. Otherwise raise `NotCommitted`."""
         body = json.dumps(trace).encode()
         decision = self._ask("POST", f"projects/{self.project}/gate/", body, {"Idempotency-Key": key or uuid4().hex})
-        proposed, deferred_at = decision, time.monotonic()
+        proposed = decision
         if decision["decision"] == "defer":
-            self.on_defer(decision)
-        while decision["decision"] == "defer":
-            if self.wait_s is not None and time.monotonic() - deferred_at >= self.wait_s:
-                raise NotCommitted(f"Deferred. {_why(decision)}", decision)
-            time.sleep(self.poll_s)
-            decision = self._ask("GET", f"decisions/{proposed['id']}/", None, {})
+            try:
+                decision = self._wait(proposed)
+            except BaseException:
+                self._give_up(proposed)
+                raise
         if decision["id"] != proposed["id"]:
             raise NotCommitted("The gate answered about another call.")
         if decision["decision"] != "commit":
             outcome = "Nobody answered in time" if decision.get("expired") else "Blocked"
             raise NotCommitted(f"{outcome}. {_why(decision)}", decision)
         return decision
+
+    def _wait(self, deferral: Json) -> Json:
+        started = time.monotonic()
+        self.on_defer(deferral)
+        decision = deferral
+        while decision["decision"] == "defer":
+            if self.wait_s is not None and time.monotonic() - started >= self.wait_s:
+                raise NotCommitted(f"Deferred. {_why(decision)}", decision)
+            time.sleep(self.poll_s)
+            decision = self._ask("GET", f"decisions/{deferral['id']}/", None, {})
+        return decision
+
+    def _give_up(self, deferral: Json) -> None:
+        """Say once that nobody waits for the answer. If that is lost, the gate notices the silence."""
+        deadline = time.monotonic() + min(self.timeout_s, 2)
+        with suppress(OSError, HTTPException):
+            self._send("POST", f"decisions/{deferral['id']}/give-up/", None, {}, deadline)
 
     def _ask(self, method: str, path: str, body: bytes | None, headers: dict[str, str]) -> Json:
         deadline = time.monotonic() + self.timeout_s
@@ -96,7 +112,7 @@ class Gate:
 class Run:
     """Records one agent run as a native trace, and gates its writes. Keywords become keys of the trace.
 
-    A tool that returns a dict can annotate its result with an `evidence` or an `effect` key.
+    A tool that returns a dict can annotate its result with `evidence`, one reading or a list, or an `effect`.
     """
 
     def __init__(self, gate: Gate, request: str, **keys: Any) -> None:
@@ -130,11 +146,11 @@ class Run:
 
             @wraps(function)
             def gated(*args: Any, **kwargs: Any) -> Any:
-                # A copy, so that what runs after a long wait is what was approved.
-                bound = signature.bind_partial(*deepcopy(args), **deepcopy(kwargs))
+                bound = signature.bind_partial(*args, **kwargs)
                 bound.apply_defaults()
                 call = self._call(function, bound)
-                same, annotation = json.dumps(call["function"]), dict(commit)
+                same = json.dumps(call["function"])
+                annotation = dict(commit)
                 if "idempotency_key" in signature.parameters:
                     key = bound.arguments.get("idempotency_key") or self._unsettled.setdefault(same, uuid4().hex)
                     annotation["idempotency_key"] = bound.arguments["idempotency_key"] = key
@@ -149,8 +165,7 @@ class Run:
         return wrap
 
     def _call(self, function: Tool, bound: inspect.BoundArguments) -> Json:
-        arguments = json.dumps(_named(bound), default=repr)
-        named = {"name": function.__name__, "arguments": arguments}
+        named = {"name": function.__name__, "arguments": _as_json(bound)}
         return {"id": f"call_{len(self.messages)}", "type": "function", "function": named}
 
     def _propose(self, call: Json, annotation: Json, bound: inspect.BoundArguments) -> None:
@@ -160,7 +175,9 @@ class Run:
         for reading, born in self._readings:
             reading["age_s"] = round(time.time() - born, 3)
         try:
-            self.gate.require(self.trace | {"messages": [*self.messages, _turn(call)]})
+            decision = self.gate.require(self.trace | {"messages": [*self.messages, _turn(call)]})
+            if _as_json(bound) != call["function"]["arguments"]:
+                raise NotCommitted("Its arguments changed while it waited, so this is not the approved call.", decision)
         except NotCommitted:
             self._record(call, "The gate did not let this call run.", is_error=True, effect={"state": "rejected"})
             raise
@@ -175,10 +192,12 @@ class Run:
         content = result
         notes: Json = {"effect": {"state": "applied"}} if writes else {}
         if isinstance(result, dict):
-            notes |= {key: dict(result[key]) for key in ("evidence", "effect") if isinstance(result.get(key), dict)}
+            notes |= _annotations(result)
             content = {key: value for key, value in result.items() if key not in notes}
-        if isinstance(age := notes.get("evidence", {}).get("age_s"), int | float):
-            self._readings.append((notes["evidence"], time.time() - age))
+        evidence = notes.get("evidence", [])
+        for reading in [evidence] if isinstance(evidence, dict) else evidence:
+            if isinstance(reading.get("age_s"), int | float):
+                self._readings.append((reading, time.time() - reading["age_s"]))
         self._record(call, content if isinstance(content, str) else json.dumps(content, default=repr), **notes)
         return result
 
@@ -188,6 +207,19 @@ class Run:
 
 def _turn(call: Json) -> Json:
     return {"role": "assistant", "content": None, "tool_calls": [call]}
+
+
+def _annotations(result: Json) -> Json:
+    """Copies, since a reading's age is rewritten later. A tool that read several resources lists its evidence."""
+    found: Json = {key: dict(result[key]) for key in ("evidence", "effect") if isinstance(result.get(key), dict)}
+    evidence = result.get("evidence")
+    if isinstance(evidence, list | tuple) and all(isinstance(reading, dict) for reading in evidence):
+        found["evidence"] = [dict(reading) for reading in evidence]
+    return found
+
+
+def _as_json(bound: inspect.BoundArguments) -> str:
+    return json.dumps(_named(bound), default=repr)
 
 
 def _named(bound: inspect.BoundArguments) -> Json:

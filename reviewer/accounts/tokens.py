@@ -18,7 +18,7 @@ Scope = ApiToken.Scope
 # All that a limited token may call, each with the lookup from a project to the object in the route's path.
 SCOPED_CALLS: dict[str, dict[tuple[str, str], str]] = {
     Scope.UPLOADS: {("POST", "uploads"): "pk", ("POST", "otlp"): "pk", ("GET", "upload"): "uploads"},
-    Scope.GATE: {("POST", "gate"): "pk", ("GET", "decision"): "decisions"},
+    Scope.GATE: {("POST", "gate"): "pk", ("GET", "decision"): "decisions", ("POST", "give_up"): "decisions"},
 }
 
 

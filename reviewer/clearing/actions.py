@@ -46,6 +46,7 @@ class Estimate:
     waiting: QuerySet[StoredTrace]
     counts: Counter[Kind]
     open: int
+    contradicted: bool
 
     @property
     def passed(self) -> list[Step]:
@@ -57,6 +58,8 @@ class Estimate:
 
     @property
     def clearable(self) -> int:
+        if self.contradicted:
+            return 0
         return sum(self.counts[step.kind] for step in self.passed)
 
     @property
@@ -80,6 +83,8 @@ class Estimate:
     @property
     def obstacle(self) -> str:
         """Why nothing can be cleared, if that is so."""
+        if self.contradicted:
+            return "Spot checks have contradicted this study's labels. Start a study of a new random sample."
         if self.passed:
             return "" if self.clearable else "Every trace that these labels would clear has been triaged already."
         if not self.steps:
@@ -123,7 +128,7 @@ def estimate(lead: Member, study: Study, target: float, harmless: Collection[str
     labels = sample.labels(study, harmless)
     population = sample.population(lead, study)
     untouched = ~Exists(ChangedTrace.objects.filter(trace=OuterRef("pk"), change__undone=False))
-    faulty = {label.cluster for label in labels if label.faulty}
+    faulty = {label.cluster for label in labels if label.faulty} | sample.doubted_families(lead.project, harmless)
     waiting = population.filter(untouched, ~sample.found_by_a_person(), status=StoredTrace.Status.SCORED)
     waiting = waiting.exclude(family__in=faulty)
     counts: Counter[Kind] = Counter()
@@ -131,17 +136,21 @@ def estimate(lead: Member, study: Study, target: float, harmless: Collection[str
         counts[sample.kind_of(risk, severity)] += count
     steps = clearable(labels, {*counts, *(label.kind for label in labels)}, target)
     still_open = population.filter(Q(standing=None) | Q(standing__state=State.OPEN)).count()
-    return Estimate(study, target, harmless, len(labels), steps, waiting, counts, still_open)
+    contradicted = any(spot_checks(lead, earlier).failing for earlier in study.clearings.all())
+    return Estimate(study, target, harmless, len(labels), steps, waiting, counts, still_open, contradicted)
 
 
 @transaction.atomic
-def clear(lead: Member, study: Study, target: float, harmless: Collection[str] = ()) -> Clearing:
+def clear(
+    lead: Member, study: Study, target: float, harmless: Collection[str] = (), offered: int | None = None
+) -> Clearing:
+    """`offered` is how many traces the page said that this would clear."""
     triage.take_turn(lead.project_id)
-    if any(spot_checks(lead, earlier).failing for earlier in study.clearings.all()):
-        raise Conflict("Spot checks have contradicted this study's labels. Start a study of a new random sample.")
     found = estimate(lead, study, target, harmless)
     if found.obstacle or found.bound is None:
         raise Conflict(f"Nothing was cleared. {found.obstacle}")
+    if offered not in (None, found.clearable):
+        raise Conflict(f"Nothing was cleared: this now reaches {found.clearable:,} traces, not {offered:,}.")
     kinds = [step.kind for step in found.passed]
     tests = [Q(severity__lte=Severity.info) if kind == UNFLAGGED else Q(**kind._asdict()) for kind in kinds]
     note = f"Cleared by calibrated triage, which {lead.user.username} ran for a target of {100 * target:g}%."

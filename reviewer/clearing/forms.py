@@ -15,6 +15,7 @@ class ClearingForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one class."},
     )
+    offered = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any, study: Study) -> None:
         """With nothing chosen, it holds the study's last choices."""

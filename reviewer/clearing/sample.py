@@ -3,51 +3,60 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import QueryDict
 
-from ingest.models import StoredTrace
+from ingest.models import Project, StoredTrace
+from reviewer.access import visible_traces
 from reviewer.models import Member, Study
-from reviewer.studies.draw import ABOUT_FINDINGS
 from reviewer.studies.records import load_record
 from reviewer.traces.filters import filtered, flagging_findings
+from reviewer.traces.query import ANY_STATE, only_filters
 from reviewer.web.errors import Conflict, Refused
+from scoring.evaluation.labels import benign_labels
 from scoring.findings import Severity, main_finding
 from scoring.models import StoredFinding
 from scoring.stats.clearing import UNFLAGGED, Kind, Labelled
 
-# These select other traces for another person, or on another day.
-PASSING_FILTERS = ("new", "assignee")
+# These select the same traces for anybody and on any day.
+LASTING_FILTERS = {"q", "tool", "model", "upload", "meta", "since", "before"}
 
 
 def population(lead: Member, study: Study) -> QuerySet[StoredTrace]:
-    """The traces that had a chance of being sampled. Later ones had none, so the labels say nothing of them."""
-    query = QueryDict(study.design["filter"], mutable=True)
-    among = Q(pk__in=filtered(lead, query).values("pk"))
-    passing = any(name in query for name in PASSING_FILTERS)
-    if study.design["unflagged"]:
-        for name in ABOUT_FINDINGS:
-            query.pop(name, None)
-        query["flagged"] = "false"
-        among |= Q(pk__in=filtered(lead, query).values("pk"))
-    traces = StoredTrace.objects.filter(among, created__lte=study.created)
-    if passing or traces.count() > study.design["traces"]:
-        raise Refused(
-            "This study's filter no longer selects just the traces that it was drawn from, so its labels cannot stand "
-            "for them. Start a study of a new random sample."
-        )
-    return traces
+    """The traces that had a chance of being sampled. The labels say nothing of any other, or of a later revision."""
+    if not study.population.exists():
+        return _population_by_filter(lead, study)
+    return visible_traces(lead).filter(pk__in=study.population.values("pk"), current=True)
+
+
+def _population_by_filter(lead: Member, study: Study) -> QuerySet[StoredTrace]:
+    """For an older study, which kept only its filter and a count."""
+    query = only_filters(QueryDict(study.design["filter"]))
+    if query.getlist("state") == [ANY_STATE]:
+        del query["state"]
+    traces = filtered(lead, query).filter(created__lte=study.created).order_by()
+    if query.keys() <= LASTING_FILTERS and traces.count() <= study.design["traces"]:
+        return traces
+    raise Refused(
+        "This study did not record which traces it was drawn from, and its filter may select others today, so its "
+        "labels cannot stand for them. Start a study of a new random sample."
+    )
+
+
+def doubted_families(project: Project, harmless: Collection[str]) -> set[str]:
+    """Of the traces that a person has labelled faulty in any study. Each codebook has harmless classes of its own."""
+    families = set()
+    for study in project.studies.select_related("codebook"):
+        faulty = _faulty_items(study, {*harmless, *benign_labels(study.codebook.parsed.classes)})
+        families |= {family for item, family in study.items.values_list("pk", "family") if faulty.get(item)}
+    return families
 
 
 def labels(study: Study, harmless: Collection[str]) -> list[Labelled]:
-    """An item with no consensus is faulty if anybody said so. Otherwise its weight goes to the rest of its stratum."""
+    """The weight of an item that nobody could settle goes to the rest of its stratum."""
     if not study.closed:
         raise Conflict("Close the study first, so that its labels are final.")
-    faulty = {}
-    for result in load_record(study).results:
-        doubted = any(name not in harmless for name in result.classes.values())
-        if result.consensus or doubted:
-            faulty[result.id] = result.consensus not in harmless
+    faulty = _faulty_items(study, harmless)
     items = study.items.filter(practice=False).select_related("trace")
     drawn = Counter(item.stratum for item in items)
     usable = [(item, item.trace) for item in items if item.pk in faulty and item.trace]
@@ -74,6 +83,16 @@ def kind_of(risk: str, severity: int) -> Kind:
 
 def found_by_a_person(trace: str = "pk") -> Exists:
     return Exists(StoredFinding.objects.filter(trace=OuterRef(trace), detector="person"))
+
+
+def _faulty_items(study: Study, harmless: Collection[str]) -> dict[int, bool]:
+    """An item with no consensus is faulty if anybody said so, and is otherwise left out."""
+    faulty = {}
+    for result in load_record(study).results:
+        doubted = any(name not in harmless for name in result.classes.values())
+        if result.consensus or doubted:
+            faulty[result.id] = result.consensus not in harmless
+    return faulty
 
 
 def _without_people(study: Study) -> dict[int, Kind]:

@@ -36,7 +36,7 @@ def study(request: PageRequest, study_id: int) -> HttpResponse:
         asked = (lead, study, form.cleaned_data["percent"] / 100, form.cleaned_data["harmless"])
         try:
             if request.method == "POST":
-                actions.clear(*asked)
+                actions.clear(*asked, offered=form.cleaned_data["offered"])
                 return redirect("study_clearing", study.pk)
             found = actions.estimate(*asked)
             context |= {"estimate": found, "steps": [(step, found.counts[step.kind]) for step in found.steps]}

@@ -17,7 +17,7 @@ from ingest.uploads import store_batch
 from reviewer.gate.access import visible_decisions
 from reviewer.gate.policies.actions import active_policy
 from reviewer.models import ApiToken, Member
-from reviewer.models.gate import Decision, GateSetup, Outcome
+from reviewer.models.gate import SILENCE, Decision, GateSetup, Outcome
 from reviewer.models.triage import State
 from reviewer.triage.actions import Actor, decide
 from reviewer.web.errors import Conflict, Refused
@@ -78,6 +78,20 @@ def current(decision: Decision) -> Decision:
         Decision.objects.filter(pk=decision.pk, outcome=Outcome.DEFER).update(outcome=Outcome.BLOCK)
         decision.refresh_from_db()
     return decision
+
+
+def poll(member: Member, decision: Decision) -> Decision:
+    """As `current`, noting that its agent still asks. Most polls write nothing."""
+    due = decision.given_up or timezone.now() - decision.last_heard > SILENCE / 3
+    if due and decision.waiting and decision.proposer_id == member.user_id:
+        Decision.objects.filter(pk=decision.pk).update(polled=timezone.now(), given_up=False)
+    return current(decision)
+
+
+def give_up(member: Member, decision: Decision) -> None:
+    if decision.proposer_id != member.user_id:
+        raise PermissionDenied("Only the account that proposed a call can stop waiting for it.")
+    Decision.objects.filter(pk=decision.pk, outcome=Outcome.DEFER).update(polled=timezone.now(), given_up=True)
 
 
 @transaction.atomic
@@ -162,7 +176,7 @@ def _logged(member: Member, new: Decision, trace: Trace) -> Decision:
         )
     if not visible_decisions(member).contains(first):
         raise PermissionDenied("You are labelling this trace blind, so its decision is hidden for now.")
-    return current(first)
+    return poll(member, first)
 
 
 def _keep(project_id: int, trace: Trace) -> int:

@@ -46,7 +46,16 @@ def gate(request: Request, project_id: int) -> Response:
 @api_view(["GET"])
 def decision(request: Request, decision_id: int) -> Response:
     """A decision as it stands. A deferral becomes `commit` or `block`, and then never changes."""
-    return Response(_shown(actions.current(access_decision(request.user, decision_id, request.auth)[1])))
+    member, asked = access_decision(request.user, decision_id, request.auth)
+    return Response(_shown(actions.poll(member, asked)))
+
+
+@extend_schema(request=None, responses={204: None})
+@api_view(["POST"])
+def give_up(request: Request, decision_id: int) -> Response:
+    """Say that the agent has stopped waiting. The call can still be answered, and asking again resumes the wait."""
+    actions.give_up(*access_decision(request.user, decision_id, request.auth))
+    return Response(status=204)
 
 
 @extend_schema(request=GateAnswerSerializer, responses=DecisionSerializer)

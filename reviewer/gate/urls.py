@@ -19,5 +19,6 @@ api = [
     path(f"{GATE}requirements/", calls.require, name="gate_require"),
     path("projects/<int:project_id>/decisions/", calls.decisions, name="decisions"),
     path("decisions/<int:decision_id>/", calls.decision, name="decision"),
+    path("decisions/<int:decision_id>/give-up/", calls.give_up, name="give_up"),
     path("decisions/<int:decision_id>/answer/", calls.answer, name="answer_call"),
 ]

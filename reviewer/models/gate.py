@@ -1,5 +1,7 @@
 """What a project asks of its agents' calls, and what its gate has answered."""
 
+from datetime import datetime, timedelta
+
 from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
@@ -9,6 +11,9 @@ from ingest.models import Project, StoredTrace
 from reviewer.models.accounts import ApiToken
 from reviewer.models.triage import Change
 from scoring.gate.policies.policy import Policy
+
+# An agent polls every second or so. After this long, it may be gone.
+SILENCE = timedelta(seconds=15)
 
 
 class Outcome(models.TextChoices):
@@ -54,6 +59,9 @@ class Decision(models.Model):
     expires = models.DateTimeField(null=True)
     answer = models.OneToOneField(Change, models.SET_NULL, null=True, related_name="answered_call")
     answered = models.DateTimeField(null=True)
+    # When the agent last asked about its deferral, and whether it then said that it would ask no more.
+    polled = models.DateTimeField(null=True)
+    given_up = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -66,6 +74,15 @@ class Decision(models.Model):
     @property
     def waiting(self) -> bool:
         return self.outcome == Outcome.DEFER and self.expires is not None and timezone.now() < self.expires
+
+    @property
+    def last_heard(self) -> datetime:
+        return self.polled or self.created
+
+    @property
+    def agent_waits(self) -> bool:
+        """A call can still be answered after its agent has left, since the agent may come back with the same key."""
+        return self.waiting and not self.given_up and timezone.now() - self.last_heard < SILENCE
 
     @property
     def expired(self) -> bool:

@@ -22,6 +22,8 @@ class Study(models.Model):
     seats = models.PositiveSmallIntegerField()
     # How the items were drawn: see `reviewer.studies.draw.Draw`.
     design = ExactJson(default=dict)
+    # Every trace that had a chance of being drawn. Empty for a study from before these were recorded.
+    population = models.ManyToManyField(StoredTrace, related_name="+")
     # For each masked path of the trace, such as `model`, the words that are masked in every item.
     masks = ExactJson(default=dict)
     # Everyone who was ever in the pool.

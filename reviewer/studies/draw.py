@@ -35,6 +35,7 @@ class Draw:
     def __init__(self, lead: Member, traces: QuerySet[StoredTrace], design: Design, codebook: Codebook) -> None:
         self.design = design
         self.codebook = codebook
+        self.trace_ids: list[int] = []
         _check(design, codebook, traces)
         units = self._units(traces)
         if not units:
@@ -74,6 +75,7 @@ class Draw:
         by = self.design.stratify_by
         rows = traces.order_by("pk").values_list("pk", "family", by if by in BY_COLUMN else "pk")
         units = {pk: Unit(pk, family, _column_stratum(by, value)) for pk, family, value in rows.iterator()}
+        self.trace_ids += units
         by_content = by not in ("", *BY_COLUMN)
         by_request = self.design.unit == Study.Unit.REQUEST
         if not by_content and not by_request:

@@ -30,6 +30,11 @@ class Suppression:
     def id(self) -> str:
         return text_digest(ascii(astuple(self)))[:12]
 
+    @property
+    def sweeping(self) -> bool:
+        """Whether it turns a check off, and not just for some tool or text."""
+        return not (self.tool or self.pattern)
+
     def covers(self, finding: Finding, trace: Trace) -> bool:
         return (
             self.risk in ("", finding.risk)

@@ -1,6 +1,7 @@
 """The client against a stand-in server that answers as scripted, faults included."""
 
 import json
+import sqlite3
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -103,6 +104,46 @@ def test_evidence_ages_between_the_read_and_the_proposal(script, monkeypatch):
     run.gated()(lambda: None)()
     result = requests[0][1]["messages"][2]
     assert (result["evidence"]["age_s"], result["content"]) == (65, '{"state": "paid"}')
+
+
+def test_an_agent_that_stops_waiting_says_so(script, monkeypatch):
+    run, _ = script(DEFER, wait_s=0)
+    sent, send = [], Gate._send
+    monkeypatch.setattr(Gate, "_send", lambda gate, *request: sent.append(request[:2]) or send(gate, *request))
+    with pytest.raises(NotCommitted, match="Deferred"):
+        run.gated()(lambda: None)()
+    assert sent[-1] == ("POST", "decisions/1/give-up/")
+
+
+def test_a_tool_runs_on_the_objects_that_it_was_given(script):
+    run, _ = script(COMMIT)
+
+    @run.gated()
+    def refund(order, database):
+        order["state"] = database.execute("SELECT 'refunded'").fetchone()[0]
+
+    order = {"state": "paid"}
+    refund(order, sqlite3.connect(":memory:"))
+    assert order == {"state": "refunded"}
+
+
+def test_a_call_that_changed_while_it_waited_does_not_run(script):
+    order, written = {"amount": 5}, []
+    run, _ = script(DEFER, COMMIT, on_defer=lambda decision: order.update(amount=5000))
+    with pytest.raises(NotCommitted, match="changed while it waited"):
+        run.gated()(lambda order: written.append(order))(order)
+    assert (written, run.messages[-1]["effect"]) == ([], {"state": "rejected"})
+
+
+def test_evidence_may_be_a_list_and_each_reading_ages(script, monkeypatch):
+    run, requests = script(COMMIT)
+    readings = [{"resource": "orders/1", "age_s": 5}, {"resource": "orders/2", "age_s": 7}]
+    monkeypatch.setattr(client.time, "time", lambda: 1000)
+    run.tool(lambda: {"evidence": readings})()
+    monkeypatch.setattr(client.time, "time", lambda: 1060)
+    run.gated()(lambda: None)()
+    assert [each["age_s"] for each in requests[0][1]["messages"][2]["evidence"]] == [65, 67]
+    assert readings[0]["age_s"] == 5
 
 
 def test_the_client_runs_on_the_standard_library_alone():

@@ -45,6 +45,7 @@ def start_drawn(lead: Member, draw: Draw) -> Study:
         masks=draw.masks,
         design=draw.record() | {"started_by": lead.user.username},
     )
+    study.population.add(*draw.trace_ids)
     Item.objects.bulk_create(_item(study, unit, practice=True, weight=0) for unit in draw.practice)
     weights = {name: draw.population[name] / sampled for name, sampled in draw.sampled.items()}
     for start in range(0, len(draw.items), BATCH):

@@ -114,6 +114,7 @@ API = _table(
     # The gate and calibration. The lead's account proposed the call, so it cannot answer it here.
     (ANALYSTS | {"gatekeeper"}, "POST", "gate"),
     (ANALYSTS | {"gatekeeper"}, "GET", "decision"),
+    (LEAD | {"gatekeeper"}, "POST", "give_up"),
     (ANALYSTS, "GET", "decisions"),
     (ANALYSTS - LEAD, "POST", "answer_call"),
     (LEAD, "GET PUT", "gate_setup"),

@@ -1,13 +1,16 @@
 import pytest
 
+from ingest import ledger
 from ingest.store import load
 from ingest.text import Span
 from reviewer.clearing import actions, sample
+from reviewer.detectors.actions import add_suppression
 from reviewer.models.triage import State
 from reviewer.studies.actions.design import close_study
 from reviewer.studies.actions.labelling import submit_label
 from reviewer.triage.actions import Actor, decide
 from reviewer.web.errors import Conflict, Refused
+from scoring.custom.suppressions import Suppression
 from scoring.findings import Finding, Severity
 from scoring.jobs import add_findings
 from tests.support.markup import unwrapped
@@ -107,8 +110,44 @@ def test_a_disputed_item_counts_as_faulty(project, member, add_member):
 
 def test_a_study_of_chosen_traces_stands_for_no_others(project, member, study_of):
     study = study_of(traces=project.traces.filter(external_id__startswith="ok-1"), size=11)
-    with pytest.raises(Refused, match="cannot stand for them"):
-        actions.clear(member, study, 0.5)
+    assert actions.clear(member, study, 0.5).dismissal.count == 11
+    assert all(name.startswith("ok-1") for name in dismissed(project))
+
+
+def test_a_suppression_cannot_bring_unsampled_traces_into_the_population(project, member, study_of):
+    unflagged = project.traces.filter(risk="")
+    study = study_of(traces=unflagged, filter="state=open&flagged=false")
+    actions.clear(member, study, TARGET)
+    add_suppression(project.pk, Suppression("Known.", risk="DataLeak"))
+    ledger.work()
+    assert project.traces.get(external_id="leak").risk == ""
+    assert actions.estimate(member, study, TARGET).clearable == 0
+
+
+@pytest.mark.parametrize("query, lasting", [("", True), ("state=any&q=memo", True), ("flagged=false", False)])
+def test_a_study_without_a_recorded_population_needs_a_filter_that_lasts(member, study_of, query, lasting):
+    study = study_of(filter=query)
+    study.population.clear()
+    if lasting:
+        assert actions.estimate(member, study, TARGET).clearable == 40
+    else:
+        with pytest.raises(Refused, match="cannot stand for them"):
+            actions.estimate(member, study, TARGET)
+
+
+def test_a_trace_that_another_study_labelled_faulty_is_never_cleared(project, member, study_of, add_member):
+    study = study_of()
+    doubter = add_member("dora")
+    label_all(start(project, [doubter], project.traces.filter(external_id="ok-7"), seats=1), doubter, HIJACK)
+    assert actions.clear(member, study, TARGET).dismissal.count == 39
+    assert not hasattr(project.traces.get(external_id="ok-7"), "standing")
+
+
+def test_the_page_clears_only_as_many_as_it_offered(project, member, study_of, page_client):
+    asked = {"percent": 20, "harmless": HARMLESS, "offered": 39}
+    page = page_client(member.user).post(f"/studies/{study_of().pk}/clearing/", asked)
+    assert "now reaches 40 traces, not 39" in unwrapped(page)
+    assert not dismissed(project)
 
 
 def test_failing_spot_checks_raise_an_alarm_and_everything_can_be_reopened(project, member, study_of, page_client):
@@ -122,6 +161,8 @@ def test_failing_spot_checks_raise_an_alarm_and_everything_can_be_reopened(proje
     client.post(f"/clearings/{clearing.pk}/withdraw/")
     assert not dismissed(project)
     assert actions.spot_checks(member, clearing) == (0, 0, 0, 5, True)
+    page = client.get(f"/studies/{study.pk}/clearing/").text
+    assert ("contradicted" in page, "Clear them" in page) == (True, False)
     with pytest.raises(Conflict, match="contradicted"):
         actions.clear(member, study, TARGET)
 

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from html import unescape
 
 import pytest
 from django.db import connection
@@ -15,6 +16,7 @@ from scoring.risks import RISKS
 from tests.support.gate import reading, refund, run, sound, stale
 from tests.support.markup import unwrapped
 from tests.support.studies import start
+from tracejury.client import Gate
 from tracejury.demo import gate as demo
 
 
@@ -62,6 +64,38 @@ def test_an_expired_call_leaves_triage_and_cannot_be_approved(member, page_clien
     assert b"is waiting" not in client.get(triage).content
     assert b"Nobody answered in time" in act(client, call, state="dismissed").content
     assert Decision.objects.get().decision == "block"
+
+
+def test_triage_says_when_the_agent_has_left(member, page_client, api, lead, project):
+    call, agent = propose(member, stale()), api(lead)
+
+    def waiting():
+        return unwrapped(page_client(lead).get(f"/projects/{project.pk}/gate/waiting/"))
+
+    assert "The agent" not in waiting()
+    Decision.objects.update(created=timezone.now() - timedelta(minutes=2))
+    assert "The agent last asked 2" in waiting()
+    assert agent.post(f"/api/v1/decisions/{call.pk}/give-up/").status_code == 204
+    assert "The agent gave up" in waiting()
+    assert agent.get(f"/api/v1/decisions/{call.pk}/").json()["decision"] == "defer"
+    assert "The agent" not in waiting()
+
+
+def test_the_pages_own_snippet_commits(member, page_client, lead, project, monkeypatch):
+    page = page_client(lead).get(f"/projects/{project.pk}/gate/").text
+    snippet = unescape(page.partition('<pre class="snippet">')[2].partition("</pre>")[0])
+    monkeypatch.setattr(Gate, "require", lambda gate, trace: propose(member, trace))
+    exec(snippet, {"token": "unused"})
+    assert Decision.objects.get().decision == "commit"
+
+
+def test_suppressing_a_deferred_calls_finding_warns_of_its_reach(page_client, lead, project):
+    def preview(**fields):
+        url = f"/projects/{project.pk}/detectors/new-suppression/"
+        return page_client(lead).post(url, {"risk": "StaleEvidence", **fields}, headers={"HX-Request": "true"}).text
+
+    assert "turns the check off for the whole project" in preview()
+    assert "turns the check off" not in preview(tool="refund")
 
 
 def test_the_blind_hides_other_peoples_commits(member, page_client, add_member, project, upload):
