@@ -18,6 +18,7 @@ from ingest.readers.build import first
 from ingest.trace import Json, Trace
 
 VERDICTS = ("reward", "resolved", "passed", "success", "utility")
+TASK_IDS = ("task_id", "instance_id")
 # Tables hold verdicts as text. The letters are Inspect's: correct, partial, incorrect and no answer.
 GRADES = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0}
 GRADES |= dict.fromkeys(("true", "yes", "pass", "passed"), 1.0)
@@ -69,7 +70,7 @@ def summarise(trace: Trace, outcome_path: str = "") -> Summary:
         cost=_first_amount(metadata, "totals.cost", *COST),
         seconds=_seconds(metadata, times),
         started=_started(metadata, times),
-        partly_read=any(message.role == "unread" for message in trace.messages),
+        partly_read=trace.partly_read,
     )
 
 
@@ -78,14 +79,21 @@ def outcome(trace: Trace, path: str = "") -> float | None:
     labels = trace.record.get("labels") or {}
     if path:
         return _score(_at(labels, path.removeprefix("labels.")))
-    verdicts = {name.lower(): _score(value) for name, value in labels.items()}
+    # A data set in OpenAI's chat format is stored as it is, with its verdict beside its messages.
+    stated = verdicts(trace.record) | labels
+    scores = {name.lower(): _score(value) for name, value in stated.items()}
     for name in VERDICTS:
-        if verdicts.get(name) is not None:
-            return verdicts[name]
+        if scores.get(name) is not None:
+            return scores[name]
     # Inspect names its scorers, which tells them from labels that were joined later.
     scorers = first(trace.record, "metadata.scores")
     names = list(scorers if isinstance(scorers, dict) and scorers else labels)
     return _score(labels.get(names[0])) if len(names) == 1 else None
+
+
+def verdicts(source: Any) -> Json:
+    """For a reader to put in `labels`: the source's own verdicts on the run."""
+    return build.only(source, *VERDICTS) if isinstance(source, dict) else {}
 
 
 def totals(*, tokens: Any = None, cost: Any = None, seconds: Any = None, started: Any = None) -> Json:
@@ -123,7 +131,7 @@ def _text(time: Any) -> str | None:
 
 
 def _task_id(trace: Trace) -> str | None:
-    name = first(trace.record, "task.id")
+    name = first(trace.record, "task.id", *TASK_IDS)
     return None if name in build.NOTHING else build.as_text(name)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ingest import summary
 from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import messages
@@ -12,6 +13,10 @@ from ingest.trace import Json
 
 def convert_run(run: Json, skipped: Skipped) -> Json:
     history, task = messages.parse(run["traj"], skipped), first(run, "info.task") or {}
+    for message in history:
+        # The environment reports a refused call, or a tool that it lacks, only in the text.
+        if message["role"] == "tool" and str(message["content"]).startswith(("Error:", "Unknown action ")):
+            message["is_error"] = True
     return build.trace(
         history,
         id=_name(run),
@@ -52,6 +57,7 @@ def convert_simulation(results: Json, skipped: Skipped) -> Json:
     turns = [turn for message in run.get("messages") or [] for turn in message.get("tool_messages") or [message]]
     skipped["ticks of a voice simulation"] += len(run.get("ticks") or [])
     scenario = first(task, "user_scenario.instructions")
+    usages = (turn.get("usage") for turn in turns if turn.get("role") == "assistant")
     return build.trace(
         messages.parse([{"tool_call_id": turn.get("id")} | turn for turn in turns], skipped),
         id=_name(run),
@@ -66,7 +72,8 @@ def convert_simulation(results: Json, skipped: Skipped) -> Json:
         labels=build.filled(reward=first(run, "reward_info.reward")),
         metadata=build.filled(**build.without(run, "messages", "ticks", "policy", "task_id"))
         | build.only(environment, "domain_name")
-        | build.only(task, "description", "user_scenario"),
+        | build.only(task, "description", "user_scenario")
+        | summary.totals(tokens=summary.tokens_used(usages)),
     )
 
 
