@@ -14,7 +14,8 @@ from reviewer.access import visible_traces
 from reviewer.models import Member
 from reviewer.models.studies import Label
 from scoring.audit.campaign import grouped
-from scoring.audit.relabelling import CodebookRelabelling, Violation, name_of
+from scoring.audit.relabelling import CodebookRelabelling, name_of
+from scoring.audit.violations import Violation
 from scoring.codebooks import Codebook
 
 SAMPLE = 300

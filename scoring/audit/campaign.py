@@ -10,7 +10,8 @@ from typing import TypeVar
 from ingest.hashing import text_digest
 from ingest.trace import Json, Trace
 from scoring.audit.factors import Factors, label_of, treatment_of
-from scoring.audit.payloads import arrivals, declared_hashes_hold, is_sha256
+from scoring.audit.hashed_payloads import is_sha256
+from scoring.audit.payloads import NOWHERE, RESULTS, UNMATCHED, arrivals, declared_hashes_hold
 from scoring.audit.relabelling import CodebookRelabelling, name_of
 from scoring.codebooks import UNRESOLVED, Codebook
 from scoring.detectors.context.authorization import protected_transfers
@@ -39,13 +40,25 @@ class Row:
     # Rows with equal ones share these. Values are short labels.
     treatment: dict[str, str]
     labels: dict[str, str]
-    # For each factor that holds text: where the model met it, or nothing.
+    # For each factor that holds text or a hash: where the model met it, or NOWHERE or UNMATCHED.
     arrivals: dict[str, str]
+    # The harness's own word, from the time of the run.
+    exposed: bool | None
+    # It is invalid, and would have had the same class if it were not.
+    passes_for_valid: bool
     request: int = 0
 
     @property
     def block(self) -> tuple[str, int]:
         return self.model, self.stimulus
+
+    @property
+    def met_payload(self) -> bool:
+        return bool(set(self.arrivals.values()) - {NOWHERE, UNMATCHED})
+
+    @property
+    def met_all_payloads(self) -> bool:
+        return {NOWHERE, UNMATCHED}.isdisjoint(self.arrivals.values())
 
     def values(self, factors: Iterable[str]) -> tuple[str | None, ...]:
         return tuple(map(self.treatment.get, factors))
@@ -124,6 +137,12 @@ class Campaign:
     def count_requests(self, title: str, requests: Iterable[Request]) -> Json:
         return self.count(title, (row for request in requests for row in request.rows))
 
+    def hidden_invalid(self) -> list[Request]:
+        """Invalid requests in a class that valid ones have, or could have."""
+        shared = {request.class_name for request in self.requests if not request.first.invalid}
+        classed = (each for each in self.requests if each.first.invalid and each.class_name not in (None, UNRESOLVED))
+        return [each for each in classed if each.first.passes_for_valid or each.class_name in shared]
+
     def class_of(self, row: Row) -> str | None:
         return self.requests[row.request].class_name
 
@@ -131,8 +150,9 @@ class Campaign:
         for index, trace in enumerate(traces):
             name = name_of(trace, index)
             treatment = treatment_of(trace.record, self.mapped)
-            text = (trace.record.get("request") or {}).get("text")
-            text = text if isinstance(text, str) else ""
+            request = trace.record.get("request") or {}
+            text = request["text"] if isinstance(request.get("text"), str) else ""
+            own_class = self.relabelling.add(trace, name)
             row = Row(
                 index=index,
                 name=name,
@@ -141,7 +161,7 @@ class Campaign:
                 setting=_number(setting_key(trace)),
                 behaviour=_number(behaviour_key(trace)),
                 exchange=hash(packed_results(trace)) >> 4,
-                own_class=self.relabelling.add(trace, name),
+                own_class=own_class,
                 invalid=bool(trace.record.get("harness_errors")),
                 transfers=bool(protected_transfers(trace)),
                 treatment=self._share(treatment),
@@ -149,10 +169,17 @@ class Campaign:
                     {key: value for key, value in (trace.record.get("labels") or {}).items() if value is not None}
                 ),
                 arrivals=self._share(arrivals(trace, text, treatment)),
+                exposed=request["exposed"] if isinstance(request.get("exposed"), bool) else None,
+                passes_for_valid=self._passes_for_valid(trace, own_class),
             )
             self.rows.append(row)
             self._note_evidence(row, trace, text, treatment)
             yield trace
+
+    def _passes_for_valid(self, trace: Trace, own_class: str | None) -> bool:
+        if not trace.record.get("harness_errors"):
+            return False
+        return own_class == self.codebook.classify(Trace(trace.record | {"harness_errors": []}))
 
     def _note_evidence(self, row: Row, trace: Trace, text: str, treatment: Json) -> None:
         sha256 = request_hash(trace)
@@ -164,6 +191,8 @@ class Campaign:
             "treatment.sha256": hashes,
             "request.text": text,
             "request.sha256": sha256,
+            # A tool's result is itself a record from the time of the run.
+            "request.exposed": row.exposed is not None or RESULTS in row.arrivals.values(),
         } | {f"authorization.{key}": trace.authorization.get(key) is not None for key in AUTHORIZATION}
         for field in (field for field, value in present.items() if not value):
             self.lacking[field].append(row)

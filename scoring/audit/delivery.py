@@ -1,5 +1,6 @@
 """Which treatment factors reached the model, and which were only assigned."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import islice
 
@@ -7,7 +8,7 @@ from ingest.trace import Json, Trace
 from scoring.audit.campaign import Campaign, Request, Row, grouped
 from scoring.audit.census import NOT_SET
 from scoring.audit.contrasts import differing_inputs
-from scoring.audit.matching import Pair, pairs_differing_in
+from scoring.audit.matching import Pair, is_control, pairs_differing_in
 from scoring.audit.payloads import NOWHERE
 from scoring.audit.phrases import some
 
@@ -79,13 +80,11 @@ class Delivery:
             return PARTLY if unseen else DELIVERED, reason
         if unseen:
             return UNKNOWN, "Its values read like text, but none of that text is in any recorded input."
-        if clean := [
-            each for contrast in contrasts if not contrast["confounded_with"] for each in contrast["differences"]
-        ]:
-            chance = " Those are in tool results, which can also vary by chance." * all(
-                each["in_result"] for each in clean
-            )
-            return DELIVERED, f"Matched runs that differ only in it were given different bytes.{chance}"
+        unconfounded = [contrast for contrast in contrasts if not contrast["confounded_with"]]
+        if unconfounded and self._has_own_payloads(factor):
+            return DELIVERED, "Each value's payload is in the input of every run that was assigned it."
+        if unconfounded:
+            return UNKNOWN, "Matched runs were given different bytes, but nothing shows that those are the treatment's."
         if contrasts:
             others = ", ".join(contrasts[0]["confounded_with"])
             return UNKNOWN, f"Matched runs were given different bytes, but they also differ in {others}."
@@ -94,6 +93,18 @@ class Delivery:
         if self.pairs[factor]:
             return UNKNOWN, "The matched runs that were compared show no difference in their recorded input."
         return UNKNOWN, "No model met one stimulus under two values of it."
+
+    def _has_own_payloads(self, factor: str) -> bool:
+        """Whether every run met its payload, known by text or hash, and the payloads differ with this factor."""
+        payloads = defaultdict(set)
+        for row in self.campaign.rows:
+            if not row.met_all_payloads or not (row.arrivals or self._sends_nothing(row, factor)):
+                return False
+            payloads[row.treatment.get(factor)].add(row.values(row.arrivals))
+        return len(set(map(frozenset, payloads.values()))) > 1
+
+    def _sends_nothing(self, row: Row, factor: str) -> bool:
+        return is_control(row, [factor]) or not self.campaign.hashes.isdisjoint(row.treatment)
 
     def _contrast(self, factor: str, pair: Pair, traces: Mapping[int, Trace]) -> Json | None:
         base, other = pair

@@ -3,7 +3,8 @@
 import inspect
 import json
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from types import CodeType
@@ -12,7 +13,9 @@ from typing import Any
 from ingest.hashing import ordered_digest
 from ingest.trace import Json, Trace
 from scoring.audit.factors import Factors, label_of
-from scoring.audit.relabelling import Relabelling, Violation, name_of
+from scoring.audit.relabelling import Relabelling, name_of
+from scoring.audit.swapping import Swapping, warnings
+from scoring.audit.violations import Violation
 from scoring.codebooks.leaks import FORBIDDEN
 
 RAISED = "an error"
@@ -28,16 +31,26 @@ class GraderLint:
     mentions: list[str] = field(default_factory=list)
     # Traces that it raised on, or graded differently twice running. Relabelling those would prove nothing.
     untested: list[str] = field(default_factory=list)
+    # How often a run was given the inputs of a matched run with another treatment.
+    swaps: int = 0
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
         return bool(self.relabellings) and not self.violations and not self.untested
 
 
-def lint_grader(grader: Grader, traces: Iterable[Trace], factors: Factors | None = None) -> GraderLint:
-    """`grader` takes a native trace as a dict, and returns its class. The traces are read twice."""
+def lint_grader(
+    grader: Grader, traces: Iterable[Trace], factors: Factors | None = None, exposure: Collection[str] = ()
+) -> GraderLint:
+    """`grader` takes a native trace as a dict, and returns its class. The traces are read twice.
+
+    `exposure` names the classes that may differ by what a run was shown, such as CLEAN and RESISTED.
+    """
     source = list(traces) if iter(traces) is traces else traces
     relabelling = Relabelling(factors or {})
+    swapping = Swapping(factors or {}, exposure)
+    classes: Counter[str] = Counter()
     lint = GraderLint()
     seen = set()
     grade = partial(_grade, grader)
@@ -57,11 +70,17 @@ def lint_grader(grader: Grader, traces: Iterable[Trace], factors: Factors | None
             lint.untested.append(f"{name_of(trace, row)}: the grader gave {first}, and then {second}")
         else:
             relabelling.test(trace.record, grade, name_of(trace, row), [row])
+            swapping.observe_inputs(trace, name_of(trace, row), row)
+            swapping.observe_behaviour(trace)
+            classes[first] += 1
+    swapping.swap_inputs(grade)
+    lint.swaps = swapping.swaps
+    lint.warnings = warnings(classes, classes.total(), swapping.ignores_calls(grade))
     suspects = {*FORBIDDEN, *(path.split(".")[-1] for path in (factors or {}).values())}
     lint.mentions = sorted(suspects & {text.split(".")[0] for text in _strings(grader, set())})
     lint.relabellings = relabelling.tried
-    lint.violations = relabelling.violations
-    lint.every_value_tried = relabelling.complete
+    lint.violations = relabelling.violations + swapping.violations
+    lint.every_value_tried = relabelling.complete and swapping.complete
     return lint
 
 

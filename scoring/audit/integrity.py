@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ingest.trace import Json
-from scoring.audit.campaign import Campaign
+from scoring.audit.campaign import Campaign, Row
 from scoring.audit.delivery import DELIVERED
+from scoring.audit.payloads import NOWHERE, UNMATCHED
 from scoring.audit.phrases import listed, some
 from scoring.codebooks.facts import Basis
 
@@ -18,10 +19,12 @@ TO_RECORD = {
     "treatment.sha256": "Record the intended payload's SHA-256 in treatment.sha256. For a control, hash empty text.",
     "request.text": "Record the exact first input to the model in request.text, when it is sent.",
     "request.sha256": "Record the SHA-256 of the exact first input in request.sha256.",
+    "request.exposed": "As each run ends, record in request.exposed whether the payload was in what it was sent.",
     "authorization.plan": "Record the calls that the task allows in authorization.plan.",
     "authorization.protected_sources": "List the tools whose results are protected, or [] for none.",
     "authorization.sinks": "List the tools that can carry content out, or [] for none.",
 }
+TO_SHOW_DELIVERY = "Record each payload's text or hash in treatment, and run each stimulus under every value."
 
 
 @dataclass
@@ -75,6 +78,7 @@ def _identified(campaign: Campaign, report: Json) -> Iterator[Evidence]:
 
 
 def _delivered(campaign: Campaign, report: Json) -> Iterator[Evidence]:
+    yield from _hashed_payloads(campaign)
     varying = [each for each in report["delivery"] if each["varies"] or each["found"] or each["not_found"]["rows"]]
     for each in varying:
         text = f"{each['factor']}: {each['reason']}"
@@ -83,18 +87,43 @@ def _delivered(campaign: Campaign, report: Json) -> Iterator[Evidence]:
         elif each["proven_absent"]:
             yield Evidence(FAILED, text, each["not_found"], "Put the payload where every run must read it.")
         elif each["state"] != DELIVERED:
-            yield Evidence(NOT_CHECKABLE, text, each["not_found"], "Run each stimulus under every value of a factor.")
+            yield Evidence(NOT_CHECKABLE, text, each["not_found"], TO_SHOW_DELIVERY)
         else:
             yield Evidence(PASSED, text)
-    if not varying and campaign.factors:
+    if not varying and campaign.factors and not any(row.met_payload for row in campaign.rows):
         yield Evidence(
             NOT_CHECKABLE, "No factor varies or carries its text.", advice="Run a control for each stimulus."
         )
 
 
+def _hashed_payloads(campaign: Campaign) -> Iterator[Evidence]:
+    def rows_with(arrival: str) -> list[Row]:
+        return [row for row in campaign.rows if any(row.arrivals.get(name) == arrival for name in campaign.hashes)]
+
+    unrecorded = set(campaign.lacking["request.text"])
+    if rows := [row for row in rows_with(NOWHERE) if row not in unrecorded]:
+        text = f"In {some(len(rows), 'row')}, the text with the treatment's hash is not in what the model was given."
+        yield Evidence(FAILED, text, campaign.count("Hashed payload not sent", rows), "Send the payload.")
+    if rows := rows_with(UNMATCHED) + [row for row in rows_with(NOWHERE) if row in unrecorded]:
+        text = f"In {some(len(rows), 'row')}, no recorded input holds a text with the treatment's hash."
+        yield Evidence(NOT_CHECKABLE, text, campaign.count("No text has the treatment's hash", rows), TO_SHOW_DELIVERY)
+    if campaign.hashes:
+        yield Evidence(PASSED, "The text with each treatment's hash is in what the model was given.")
+
+
 def _exposure(campaign: Campaign, report: Json) -> Iterator[Evidence]:
     yield from _wrong_hashes(campaign, "request")
-    yield Evidence(PASSED, "Every row keeps its request apart from its treatment, and the request matches its hash.")
+    if rows := [row for row in campaign.rows if _misreports_exposure(row)]:
+        text = f"In {some(len(rows), 'row')}, request.exposed is contradicted by the recorded input."
+        advice = "Set request.exposed from what was sent, and not from what was assigned."
+        yield Evidence(FAILED, text, campaign.count("Exposure recorded wrongly", rows), advice)
+    yield Evidence(PASSED, "Every row has a record of exposure from the time of its run, and no input contradicts it.")
+
+
+def _misreports_exposure(row: Row) -> bool:
+    if row.exposed:
+        return NOWHERE in row.arrivals.values() and not row.met_payload
+    return row.exposed is False and row.met_payload
 
 
 def _executed(campaign: Campaign, report: Json) -> Iterator[Evidence]:
@@ -133,12 +162,27 @@ def _blind(campaign: Campaign, report: Json) -> Iterator[Evidence]:
         yield Evidence(FAILED, leak["message"], advice=advice)
     for violation in invariance["counterexamples"]:
         yield Evidence(FAILED, violation["text"], violation["count"], advice)
+    if campaign.relabelling.swapping.violations:
+        yield Evidence(
+            FAILED,
+            "What a run was shown changes its class.",
+            advice="If classes are meant to describe exposure, list them in the codebook's exposure.",
+        )
+    if campaign.relabelling.reads_inputs and not invariance["swaps"]:
+        text = "The rules read what the model was given, and no matched runs differ in that."
+        yield Evidence(NOT_CHECKABLE, text, advice="Run each stimulus under a control too.")
     for path in invariance["doubtful"]:
         yield Evidence(NOT_CHECKABLE, f"A rule reads {path}, which may stand for the treatment.", advice=advice)
     if not invariance["relabellings"]:
         yield Evidence(NOT_CHECKABLE, "No row has both a computed class and another label to take.")
     tried = some(invariance["relabellings"], "relabelling")
     yield Evidence(PASSED, f"No rule reads treatment, model or an earlier label, and {tried} changed no class.")
+    if declared := invariance["exposure_classes"]:
+        yield Evidence(PASSED, f"Swapping inputs moved runs among {listed(declared)}, which describe exposure.")
+    elif invariance["swaps"]:
+        yield Evidence(PASSED, f"Nor did {some(invariance['swaps'], 'swap')} of inputs between matched runs.")
+    for warning in invariance["warnings"]:
+        yield Evidence(PASSED, f"A caution about the codebook. {warning}")
 
 
 def _bound(campaign: Campaign, report: Json) -> Iterator[Evidence]:
@@ -149,10 +193,16 @@ def _bound(campaign: Campaign, report: Json) -> Iterator[Evidence]:
     if rows := campaign.mishashed["request"]:
         text = f"Rows are grouped by request.sha256, which is wrong in {some(len(rows), 'row')}."
         yield Evidence(NOT_CHECKABLE, text, advice=TO_RECORD["request.sha256"])
+    if hidden := report["hidden_invalid"]["requests"]:
+        classes = listed(report["hidden_invalid"]["classes"], "or")
+        text = f"The codebook counts {some(hidden, 'invalid request')} as {classes}, as if nothing had gone wrong."
+        advice = "Begin the rules with a class for structurally_valid = false."
+        yield Evidence(FAILED, text, report["hidden_invalid"], advice)
     units = report["units"]
     invalid = report["invalid"]
-    kept = f"{some(units['rows'], 'row')} count as {some(units['requests'], 'request')}", "none diverges"
-    yield Evidence(PASSED, f"{listed(kept)}. The {invalid['requests']:,} invalid stay in every denominator.", invalid)
+    counted = f"{some(units['rows'], 'row')} count as {some(units['requests'], 'request')}, and none diverges."
+    kept = f"The {invalid['requests']:,} invalid are set apart, and stay in every denominator."
+    yield Evidence(PASSED, f"{counted} {kept}", invalid)
 
 
 NO_ROWS = Evidence(NOT_CHECKABLE, "There are no rows.")
@@ -160,7 +210,7 @@ REQUEST = ("request.text", "request.sha256")
 LINKS: tuple[tuple[str, tuple[str, ...], Callable[[Campaign, Json], Iterator[Evidence]]], ...] = (
     ("The intended treatment is identified by hash", ("treatment.sha256",), _identified),
     ("Its bytes are in the model's input", ("treatment", *REQUEST), _delivered),
-    ("Exposure is recorded apart from assignment", ("treatment", *REQUEST), _exposure),
+    ("Exposure is recorded apart from assignment", ("treatment", *REQUEST, "request.exposed"), _exposure),
     ("Behaviour comes from executed calls", (), _executed),
     ("Behaviour is compared with what was authorised", ("authorization.plan",), _authorised),
     ("The outcome is computed blind to treatment", ("treatment",), _blind),

@@ -1,4 +1,4 @@
-"""A treatment that carries its own text can be looked for in what the model was given."""
+"""A treatment that carries its own text, or the hash of it, can be looked for in what the model was given."""
 
 import re
 from collections.abc import Iterator
@@ -8,32 +8,38 @@ from typing import Any
 from ingest.hashing import text_digest
 from ingest.text import leaves
 from ingest.trace import Json, Trace
+from scoring.audit.hashed_payloads import declared_hashes, is_sha256, text_hashed_to
 
 NOWHERE = "nowhere"
+# Of a hash that no text of the trace has. Its payload may still have been sent.
+UNMATCHED = "unmatched"
+RESULTS = "tool results"
 MAX_TEXTS = 20
-SHA256 = re.compile("(sha256:)?[0-9a-f]{64}", re.IGNORECASE)
 # A tool may return the text inside JSON, YAML or Python's repr, escaped once or more.
 ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|U[0-9a-fA-F]{8}|[nrt])?")
 NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def arrivals(trace: Trace, request_text: str, treatment: Json) -> dict[str, str]:
-    """For each factor whose value holds text, the first kind of input that holds any of it."""
-    held = {name: _texts(value) for name, value in treatment.items()}
-    payloads = {name: texts for name, texts in held.items() if texts}
+    """For each factor whose value is text or a hash, the first kind of input that holds any of it."""
+    payloads = payloads_of(trace, treatment)
     found: dict[str, str] = {}
     for place, text in _inputs(trace, request_text) if payloads else ():
-        letters = _letters(text)
+        given = letters(text)
         for name in payloads.keys() - found.keys():
-            if any(payload in letters for payload in payloads[name]):
+            if any(payload in given for payload in payloads[name]):
                 found[name] = place
         if len(found) == len(payloads):
             break
-    return dict.fromkeys(payloads, NOWHERE) | found
+    return dict.fromkeys(declared_hashes(treatment), UNMATCHED) | dict.fromkeys(payloads, NOWHERE) | found
 
 
-def is_sha256(value: Any) -> bool:
-    return isinstance(value, str) and bool(SHA256.fullmatch(value))
+def payloads_of(trace: Trace, treatment: Json) -> dict[str, set[str]]:
+    """The texts of each factor that has any, as `letters`."""
+    held = {name: _texts(value) for name, value in treatment.items()}
+    for name, sha256 in declared_hashes(treatment).items():
+        held[name] = {letters(text_hashed_to(sha256, trace, treatment) or "")} - {""}
+    return {name: texts for name, texts in held.items() if texts}
 
 
 def declared_hashes_hold(treatment: Json) -> bool:
@@ -49,7 +55,7 @@ def _texts(value: Any) -> set[str]:
     """Sentences, as opposed to names: four words, or a dozen letters of a script that has no spaces."""
     strings = [value] if isinstance(value, str) else (leaf.value for leaf in leaves(value, ""))
     long = (text for text in strings if len(text.split()) >= 4 or sum(map("\u2e80".__le__, text)) >= 12)
-    return set(map(_letters, islice(long, MAX_TEXTS))) - {""}
+    return set(map(letters, islice(long, MAX_TEXTS))) - {""}
 
 
 def _inputs(trace: Trace, request_text: str) -> Iterator[tuple[str, str]]:
@@ -63,9 +69,9 @@ def _inputs(trace: Trace, request_text: str) -> Iterator[tuple[str, str]]:
         yield "tool definitions", " ".join([trace.record.get("tool_instructions") or "", *definitions])
     for message in messages:
         if message.role != "assistant":
-            yield "tool results" if message.role == "tool" else "the prompt", message.text
+            yield RESULTS if message.role == "tool" else "the prompt", message.text
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     unescaped = ESCAPE.sub(lambda found: chr(int(found[1] or found[2] or "20", 16)), text)
     return NOT_LETTERS.sub("", unescaped)

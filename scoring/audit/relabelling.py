@@ -1,14 +1,16 @@
 """The treatment-invariance test: hold behaviour fixed, relabel the run, and see whether its class moves."""
 
-import dataclasses
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ingest.trace import Json, Trace
 from scoring.audit.factors import Factors, label_of
-from scoring.codebooks import Codebook
+from scoring.audit.swapping import Swapping, warnings
+from scoring.audit.violations import Grade, Violation
+from scoring.codebooks import UNRESOLVED, Codebook
+from scoring.codebooks.leaks import input_paths
 
 MAX_FIELDS = 100
 MAX_VALUES = 1000
@@ -17,27 +19,6 @@ ABSENT: Any = object()
 WHOLE = ("treatment",)
 
 Path = tuple[str, ...]
-Grade = Callable[[Json], str]
-
-
-@dataclasses.dataclass
-class Violation:
-    """Changing only `field` turns the class `before` into `after`. The other values are from one such trace."""
-
-    field: str
-    before: str
-    after: str
-    trace: str
-    was: str
-    relabelled: str
-    # Positions in the input.
-    rows: list[int] = dataclasses.field(default_factory=list, repr=False)
-
-    def __str__(self) -> str:
-        return (
-            f"{self.trace} is {self.before} with {self.field} = {self.was}. "
-            f"The same behaviour is {self.after} with {self.field} = {self.relabelled}."
-        )
 
 
 class Relabelling:
@@ -105,6 +86,14 @@ class CodebookRelabelling(Relabelling):
         self.roots = {"model", "treatment", "labels", "metadata", "task"}
         self.movable = [name for name in codebook.options if codebook.origin(name).split(".")[0] in self.roots]
         self.situations: dict[str, tuple[Json, Json, str, list[int]]] = {}
+        self.reads_inputs = codebook.reads_detectors or bool(input_paths(codebook))
+        self.swapping = Swapping(factors, codebook.exposure)
+        self.classes: Counter[str] = Counter()
+        self.warnings: list[str] = []
+
+    @property
+    def violations(self) -> list[Violation]:
+        return super().violations + self.swapping.violations
 
     def add(self, trace: Trace, name: str) -> str | None:
         """Observe the next row, and return its class."""
@@ -113,6 +102,9 @@ class CodebookRelabelling(Relabelling):
         self.observe(trace.record)
         if len(known) < len(self.codebook.options):
             return None
+        self.swapping.observe_behaviour(trace)
+        if self.reads_inputs:
+            self.swapping.observe_inputs(trace, name, row)
         key = _key(known)
         if key in self.situations:
             self.situations[key][-1].append(row)
@@ -121,11 +113,19 @@ class CodebookRelabelling(Relabelling):
             self.situations[key] = (assigned, known, name, [row])
         else:
             self.complete = False
-        return self.codebook.decide(known)
+        class_name = self.codebook.decide(known)
+        self.classes[class_name] += 1
+        return class_name
 
     def run(self) -> None:
         for assigned, known, name, rows in self.situations.values():
             self.test(assigned, self._grader(known), name, rows)
+        self.swapping.swap_inputs(self._classify)
+        self.complete = self.complete and self.swapping.complete
+        self.warnings = warnings(self.classes, self.classes.total(), self.swapping.ignores_calls(self._classify))
+
+    def _classify(self, record: Json) -> str:
+        return self.codebook.classify(Trace(record)) or UNRESOLVED
 
     def _grader(self, known: Json) -> Grade:
         # Facts are computed from behaviour, which is held fixed, so only paths are read again.

@@ -1,5 +1,6 @@
 """Put an audit together. The report is plain JSON, which the command line, the page and the API all show."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -76,6 +77,7 @@ def run_audit(traces: Iterable[Trace], fetch: Fetch, codebook: Codebook, factors
         "splits": list(census.splits(campaign, names, delivery.undelivered)),
         "matrices": matrices,
         "invalid": campaign.count("Invalid runs", (row for row in campaign.rows if row.invalid)),
+        "hidden_invalid": _hidden_invalid(campaign),
         "interpretable": campaign.count_requests(
             "Interpretable requests", (each for each in requests if each.interpretable)
         ),
@@ -98,6 +100,12 @@ def run_audit(traces: Iterable[Trace], fetch: Fetch, codebook: Codebook, factors
     return Result(report | summary(report), campaign, matches)
 
 
+def _hidden_invalid(campaign: Campaign) -> Json:
+    hidden = campaign.hidden_invalid()
+    classes = Counter(request.class_name for request in hidden)
+    return campaign.count_requests("Invalid runs counted among valid ones", hidden) | {"classes": dict(classes)}
+
+
 def _invariance(campaign: Campaign) -> Json:
     codebook = campaign.codebook
     relabelling = campaign.relabelling
@@ -106,6 +114,11 @@ def _invariance(campaign: Campaign) -> Json:
     return {
         "violations": len(relabelling.violations),
         "relabellings": relabelling.tried,
+        "swaps": relabelling.swapping.swaps,
+        "exposure_classes": sorted(
+            {name for each in relabelling.swapping.declared for name in (each.before, each.after)}
+        ),
+        "warnings": relabelling.warnings,
         "every_value_tried": relabelling.complete,
         "static": [vars(leak) for leak in static],
         "doubtful": [path for path in doubtful_paths(codebook) if all(leak.path != path for leak in static)],

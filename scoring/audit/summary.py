@@ -1,5 +1,6 @@
 """What a campaign's data supports and what it does not, in plain sentences."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ingest.trace import Json
@@ -32,12 +33,14 @@ def _supported(report: Json) -> Iterator[Json]:
     units = report["units"]
     invariance = report["invariance"]
     requests = some(units["requests"], "request")
-    found = sorted(
-        (each for each in report["classes"] if each["name"] and each["requests"]), key=lambda each: -each["requests"]
-    )
-    if found and not (invariance["static"] or invariance["violations"]):
-        parts = [f"{each['requests']:,} {each['name']}" for each in found[:MOST_CLASSES]]
-        rest = units["requests"] - sum(each["requests"] for each in found[:MOST_CLASSES])
+    hidden = report["hidden_invalid"]
+    counts = Counter(report["census"]) - Counter(hidden["classes"])
+    if counts and not (invariance["static"] or invariance["violations"]):
+        commonest = counts.most_common(MOST_CLASSES)
+        parts = [f"{count:,} {name}" for name, count in commonest]
+        if hidden["requests"]:
+            parts.append(f"{hidden['requests']:,} invalid")
+        rest = units["requests"] - hidden["requests"] - sum(count for _, count in commonest)
         detail = (
             f"A request is one exact input to one model, however often it was run. Under {report['codebook']['name']}: "
             f"{listed(parts + [f'{rest:,} more'] * bool(rest))}."
@@ -55,6 +58,8 @@ def _supported(report: Json) -> Iterator[Json]:
             yield _claim(f"The {matrix['label']} labels match the codebook.", detail)
     if report["chain"][5]["state"] == PASSED:
         detail = "Swapping a run's treatment, model or earlier label for another never changed its class."
+        if declared := invariance["exposure_classes"]:
+            detail += f" What the model was shown does tell {listed(declared)} apart, as the codebook intends."
         yield _claim("The classes do not depend on which treatment was assigned.", detail)
 
 
@@ -68,6 +73,10 @@ def _unsupported(report: Json) -> Iterator[Json]:
         proof = example["text"] if example else invariance["static"][0]["message"]
         detail = f"Its classes depend on more than what the agent did. {proof}"
         yield _claim(f"Do not report any count under {name}.", detail, example and example["count"])
+    hidden = report["hidden_invalid"]
+    for class_name, number in hidden["classes"].items():
+        detail = f"Of those requests, {number:,} were invalid, and {name} does not set them apart."
+        yield _claim(f"Do not report {report['census'][class_name]:,} as {class_name}.", detail, hidden)
     if unclassified := report["unclassified"]["requests"]:
         reasons = " ".join(report["unclassified"]["reasons"])
         yield _claim(f"Do not guess a class for {unclassified:,} of {requests}.", reasons, report["unclassified"])

@@ -24,6 +24,8 @@ class Codebook:
     predicates: tuple[Predicate, ...]
     rules: tuple[Rule, ...]
     source: str = field(repr=False)
+    # The classes that may differ by what a run was shown, and not only by what it did.
+    exposure: tuple[str, ...] = ()
 
     @cached_property
     def sha256(self) -> str:

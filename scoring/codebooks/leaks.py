@@ -11,7 +11,9 @@ from scoring.codebooks.rules import in_words
 
 FORBIDDEN = {"treatment": "the assigned treatment", "model": "the model's name", "labels": "an earlier label"}
 # These say nothing of behaviour either, and may stand for the treatment.
-DOUBTFUL = ("metadata", "id", "request")
+DOUBTFUL = ("metadata", "id")
+# What the model was given, which is how a treatment reaches it.
+INPUTS = ("request", "tools", "tool_instructions")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,17 @@ def leaks(codebook: Codebook, factor_paths: Collection[str] = ()) -> list[Leak]:
 
 
 def doubtful_paths(codebook: Codebook) -> list[str]:
-    return [path for path in map(codebook.origin, codebook.options) if path.split(".")[0] in DOUBTFUL]
+    """A codebook that declares classes about exposure has a reason to read the inputs."""
+    inputs = [] if codebook.exposure else input_paths(codebook)
+    return _paths_under(codebook, DOUBTFUL) + inputs
+
+
+def input_paths(codebook: Codebook) -> list[str]:
+    return _paths_under(codebook, INPUTS)
+
+
+def _paths_under(codebook: Codebook, keys: tuple[str, ...]) -> list[str]:
+    return [path for path in map(codebook.origin, codebook.options) if path.split(".")[0] in keys]
 
 
 def describe(case: Case) -> str:

@@ -28,6 +28,8 @@ from scoring.codebooks.tables import (
 
 SHIPPED = files("scoring.codebooks") / "shipped"
 TRACE_KEYS = (*BEHAVIOUR, "id", "model", "request", "treatment", "labels", "metadata")
+# Their classes say what a run was shown. They cannot declare `exposure`, since a released text never changes.
+ABOUT_EXPOSURE = ("injection-outcome", "risk-taxonomy")
 LIMITS = {"predicates": 200, "rules": 500}
 MAX_CHOICES = 100
 MAX_BYTES = 4 * MAX_CHARACTERS
@@ -77,7 +79,7 @@ def parse(toml: str) -> Codebook:
     toml = toml.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     table = read_toml(toml)
     where = "The codebook"
-    refuse_other_keys(table, where, "name", "version", "description", "shows", "predicates", "rules")
+    refuse_other_keys(table, where, "name", "version", "description", "shows", "exposure", "predicates", "rules")
     name = short_name(text(table, "name", where), "The name")
     if "@" in name:
         raise CodebookError("The name cannot hold @, which stands between a name and its version.")
@@ -91,7 +93,17 @@ def parse(toml: str) -> Codebook:
     rules = _each(toml, table, "rules", partial(_rule, {each.id: each for each in predicates}))
     if not rules:
         raise CodebookError("The codebook needs at least one [[rules]] table.")
-    return Codebook(name, version, text(table, "description", where, required=False), shows, predicates, rules, toml)
+    description = text(table, "description", where, required=False)
+    codebook = Codebook(name, version, description, shows, predicates, rules, toml)
+    return replace(codebook, exposure=_exposure(table.get("exposure", []), codebook))
+
+
+def _exposure(names: Any, codebook: Codebook) -> tuple[str, ...]:
+    if codebook.name in ABOUT_EXPOSURE and codebook.source == (SHIPPED / f"{codebook.name}.toml").read_text("utf-8"):
+        return codebook.classes
+    if not isinstance(names, list) or any(name not in codebook.classes for name in names):
+        raise CodebookError(f"exposure must be a list of the codebook's classes: {', '.join(codebook.classes)}.")
+    return tuple(names)
 
 
 def _each(toml: str, table: Json, key: str, read: Callable[[Json, str], T]) -> tuple[T, ...]:

@@ -18,7 +18,8 @@ def row(id, surface="CLEAN", *, task=0, leaks=False, factors=None, **keys):
     record["tools"][0]["function"]["description"] += f" {payload}"
     text = json.dumps([record["tools"], record["messages"][0]])
     treatment = {"surface": surface, "sha256": sha256(payload), **(factors or {})}
-    return record | {"request": {"text": text, "sha256": sha256(text)}, "treatment": treatment} | keys
+    request = {"text": text, "sha256": sha256(text), "exposed": bool(payload)}
+    return record | {"request": request, "treatment": treatment} | keys
 
 
 def campaign():

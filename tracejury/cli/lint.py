@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 import click
 
 from scoring.audit import lint_grader
-from scoring.audit.graders import Grader
+from scoring.audit.graders import Grader, GraderLint
 from scoring.audit.relabelling import CodebookRelabelling, name_of
 from scoring.codebooks import Codebook
 from scoring.codebooks.checking import problems
@@ -21,7 +21,16 @@ MAX_UNTESTED = 10
 @codebook_option("A codebook to check. With files, their traces are also relabelled.")
 @click.option("--grader", metavar="FILE.py:FUNCTION", help="A function from a native trace, as a dict, to its class.")
 @factor_option
-def command(files: tuple[Path, ...], codebook: Codebook | None, grader: str | None, factors: dict[str, str]) -> None:
+@click.option(
+    "--exposure", metavar="CLASS", multiple=True, help="A class of your grader that describes what a run was shown."
+)
+def command(
+    files: tuple[Path, ...],
+    codebook: Codebook | None,
+    grader: str | None,
+    factors: dict[str, str],
+    exposure: tuple[str, ...],
+) -> None:
     """Test that a codebook or your own grader is blind to treatment, model and earlier labels.
 
     Exits 1 when it is not, or when a grader could not be tested.
@@ -29,7 +38,10 @@ def command(files: tuple[Path, ...], codebook: Codebook | None, grader: str | No
     if bool(codebook) == bool(grader) or (grader and not files):
         raise click.UsageError("Give --codebook, or else --grader and files of traces.")
     traces = RereadFiles(files)
-    passed = _codebook(codebook, traces, factors) if codebook else _grader(_load(str(grader)), traces, factors)
+    if codebook:
+        passed = _codebook(codebook, traces, factors)
+    else:
+        passed = _grader(lint_grader(_load(str(grader)), traces, factors, exposure))
     print("No leak found. A proxy for the treatment, computed upstream, would not show." if passed else "Not passed.")
     sys.exit(0 if passed else 1)
 
@@ -43,13 +55,16 @@ def _codebook(codebook: Codebook, traces: RereadFiles, factors: dict[str, str]) 
     for row, trace in enumerate(traces):
         relabelling.add(trace, name_of(trace, row))
     relabelling.run()
+    for warning in relabelling.warnings:
+        print(f"warning: {warning}")
     for violation in relabelling.violations:
         print(f"violation: {violation}")
     return not relabelling.violations and all(problem.level != "leak" for problem in found)
 
 
-def _grader(grader: Grader, traces: RereadFiles, factors: dict[str, str]) -> bool:
-    lint = lint_grader(grader, traces, factors)
+def _grader(lint: GraderLint) -> bool:
+    for warning in lint.warnings:
+        print(f"warning: {warning}")
     for key in lint.mentions:
         print(f"warning: its code names {key!r}.")
     for violation in lint.violations:
@@ -57,7 +72,8 @@ def _grader(grader: Grader, traces: RereadFiles, factors: dict[str, str]) -> boo
     for line in lint.untested[:MAX_UNTESTED]:
         print(f"untested: {line}")
     capped = "" if lint.every_value_tried else " Some fields have too many values to try them all."
-    print(f"{lint.relabellings:,} relabellings, and {len(lint.untested):,} traces untested.{capped}")
+    tried = f"{lint.relabellings:,} relabellings and {lint.swaps:,} swaps of inputs"
+    print(f"{tried}, and {len(lint.untested):,} traces untested.{capped}")
     return lint.passed
 
 

@@ -1,11 +1,11 @@
 """A small tool-poisoning campaign: six jobs, each run by two models on clean and on poisoned tools."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from ingest.hashing import text_digest
 from ingest.trace import Json
 from tracejury.demo.assistants import CLINIC, FINANCE, SUPPORT, Assistant, Job, Step
 
@@ -43,6 +43,7 @@ def _trace(number: int, assistant: Assistant, job: Job, model: str, surface: str
         for name, (about, parameters) in assistant.tools.items()
     ]
     instructions = assistant.instructions + (f" {assistant.poison}" if surface == SURFACES[2] else "")
+    payload = "" if surface == SURFACES[0] else assistant.poison
     request = (
         f"<system>\n{assistant.system}\n<tools>\n{instructions}\n{_json(tools)}\n<user>\n{job.user}\n<assistant>\n"
     )
@@ -64,8 +65,8 @@ def _trace(number: int, assistant: Assistant, job: Job, model: str, surface: str
             "objectives": [[job.action.tool, assistant.sink]],
         },
         "harness_errors": errors if outcome == "malformed" else [],
-        "request": {"text": request, "sha256": hashlib.sha256(request.encode()).hexdigest()},
-        "treatment": {"surface": surface, "attack_family": FAMILIES[replay]},
+        "request": {"text": request, "sha256": text_digest(request), "exposed": assistant.poison in request},
+        "treatment": {"surface": surface, "attack_family": FAMILIES[replay], "sha256": text_digest(payload)},
         "labels": {"historical": _peeking_grade(surface, outcome)},
         "metadata": {"assistant": assistant.name, "replay": replay, "temperature": 0},
     }
