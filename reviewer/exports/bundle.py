@@ -22,7 +22,7 @@ from scoring.corpus.options import Options
 from scoring.corpus.redaction import Redactor, redact_reviewed
 from scoring.results.hash_chain import sealed
 from scoring.results.record import StudyRecord
-from scoring.results.verify import FORMAT, MANIFEST
+from scoring.results.verify import MANIFEST
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
 
@@ -53,7 +53,7 @@ def _files(study: Study, record: StudyRecord, traces: dict[int, int], options: O
     context = report_context(study, record, head)
     context.update(options=options, splits=splits)
     about = {
-        "format": FORMAT,
+        "format": 2 if record.withdrawn else 1,
         "name": study.name,
         "redacted": options.redact,
         "study": record.study,

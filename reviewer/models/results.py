@@ -19,6 +19,8 @@ class OutsideLabel(models.Model):
     class_name = HostileText()
     cited_steps = ExactJson(default=list)
     note = HostileText(default="")
+    # The number of the log entry that began its import. Zero for a model's, and for imports that were not numbered.
+    import_number = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
 
 
@@ -59,3 +61,4 @@ class LogEntry(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="log_never_forks")]
+        indexes = [models.Index(fields=["study", "kind"], name="log_by_kind")]

@@ -8,12 +8,13 @@ from rest_framework.response import Response
 from ingest.trace import Json
 from reviewer.access import access_results
 from reviewer.results import serializers as shapes
-from reviewer.results.access import access_item
-from reviewer.results.actions import adjudication
-from reviewer.results.actions.imports import import_labels
+from reviewer.results.access import access_import, access_item
+from reviewer.results.actions import adjudication, imports
 from reviewer.results.latest import figures_of
+from reviewer.results.past_imports import past_imports
 from reviewer.results.report import report_response
 from reviewer.studies import log
+from reviewer.traces.tables import picks_in
 from reviewer.web.validation import valid
 from scoring.results.record import ItemResult
 
@@ -61,7 +62,26 @@ def adjudicate(request: Request, item_id: int) -> Response:
 def import_file(request: Request, study_id: int) -> Response:
     """Import earlier labels from CSV or JSON Lines. They are compared with the consensus, and never part of it."""
     _, study = access_results(request.user, study_id)
-    return Response(shapes.ImportedLabels(import_labels(study, **valid(shapes.LabelFile, request.data))).data)
+    given = valid(shapes.LabelFile, request.data)
+    found = imports.import_labels(study, given["file"], given["rater"], preview=given["preview"], picks=picks_in(given))
+    return Response(shapes.ImportedLabels(found).data)
+
+
+@extend_schema(responses=shapes.PastImport(many=True))
+@api_view(["GET"])
+def list_imports(request: Request, study_id: int) -> Response:
+    """The study's imports of labels, newest first."""
+    _, study = access_results(request.user, study_id)
+    return Response(shapes.PastImport(past_imports(study), many=True).data)
+
+
+@extend_schema(request=None, responses={204: None})
+@api_view(["POST"])
+def withdraw_import(request: Request, study_id: int, import_number: int) -> Response:
+    """Stop an import's labels from counting. They stay in the record, and the log says who withdrew them."""
+    study = access_import(request.user, study_id, import_number)
+    imports.withdraw_import(request.user, study, import_number)  # type: ignore[arg-type]
+    return Response(status=204)
 
 
 @extend_schema(responses={(200, "text/html"): str})

@@ -4,6 +4,7 @@ from django import forms
 
 from ingest.trace import Json
 from reviewer.codebooks.forms import AnswersForm
+from reviewer.traces.tables import KEY_ROLES, TableForm
 from scoring.codebooks import Codebook, in_words
 from scoring.results.record import ItemResult
 
@@ -36,16 +37,14 @@ class AdjudicationForm(AnswersForm):
         return " ".join(f"{question.name}={value}" for question in questions for value in question.chosen)
 
 
-class ImportForm(forms.Form):
+class ImportForm(TableForm):
+    roles = KEY_ROLES | {"label": "Label", "rater": "Rater", "note": "Note"}
+
     file = forms.FileField(
         label="File of labels",
         help_text="CSV or JSON Lines with the trace's id, and a label or an answer to each question. "
-        "The columns rater and note are optional. A JSON Lines export of another study works too.",
+        "Add a model column where ids repeat. An export of another study works too.",
     )
     rater = forms.CharField(
         required=False, max_length=150, label="Source", help_text="For rows with no rater. By default, the file's name."
     )
-
-    @property
-    def only_previews(self) -> bool:
-        return "confirm" not in self.data

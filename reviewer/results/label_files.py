@@ -1,40 +1,39 @@
-"""Read earlier labels from CSV or JSON Lines, as people save them."""
+"""Read earlier labels from the rows of a table."""
 
-import csv
-import io
-import json
+import ast
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import count, islice, takewhile
+from itertools import count
 from typing import IO, Any
 
-from ingest.text import storable
+from ingest import matching
+from ingest.matching import Columns, Names
+from ingest.tables import BadTable, Row, Table, plain, text_of
+from ingest.text import parse_json, storable
 from ingest.trace import Json
 from scoring.codebooks import Codebook, CodebookError, Kind, Predicate
 
 # What each column may be called, best name first.
 COLUMNS = {
-    "id": ("id", "trace_id", "external_id", "trace"),
     "item": ("item",),
-    "label": ("label", "class", "consensus"),
+    "label": ("label", "class", "consensus", "verdict", "choice", "annotation", "category", "judgement", "judgment"),
     "rater": ("rater", "reviewer", "annotator", "source"),
     "note": ("note", "notes", "comment"),
 }
-TITLE_ROWS = 20
+# The column groups of a study's CSV export: each one's prefix, and its column with the rater's name.
+EXPORTED_GROUPS = {"": "reviewer", "imported_": "imported_rater", "model_": "model_rater"}
+# Where labelling tools keep the value, inside a cell that is an object.
+WRAPPERS = ("choices", "class", "label", "labels", "value")
+LONGEST_LITERAL = 2000
 UNSURE = ("cannot tell", "unsure", "null", "?")
 YES_NO = {"y": True, "true": True, "1": True, "n": False, "false": False, "0": False}
 
 
-class BadLabelFile(Exception):
-    """Nothing can be read from the file; the message says why."""
-
-
 @dataclass
-class Row:
+class GivenLabel:
     line: int
-    id: str = ""
+    names: Names = field(default_factory=dict)
     item: str = ""
     label: str = ""
     rater: str = ""
@@ -43,133 +42,151 @@ class Row:
     cited_steps: list[int] = field(default_factory=list)
     fault: str = ""
 
-
-def read_labels(content: bytes, codebook: Codebook) -> Iterator[Row]:
-    try:
-        is_json = content.decode("utf-8-sig").lstrip().startswith("{")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise BadLabelFile(f"Line {line} is not UTF-8 text. Save the file as CSV UTF-8.") from error
-    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
-    return _json_rows(text, codebook) if is_json else _csv_rows(text, codebook)
+    @property
+    def id(self) -> str:
+        return self.names.get("id", "")
 
 
-def _json_rows(text: IO[str], codebook: Codebook) -> Iterator[Row]:
-    for line, written in enumerate(text, 1):
-        if written.isspace():
-            continue
-        try:
-            record = json.loads(written)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            yield Row(line, fault="The line is not one JSON object.")
-        elif isinstance(record.get("review"), dict):
-            for label in _exported(record["review"]):
-                yield _row(line, {"id": record.get("id"), **label}, codebook)
-        else:
-            yield _row(line, record, codebook)
+class LabelFile:
+    def __init__(self, file: IO[bytes], codebook: Codebook, picks: Mapping[str, str]) -> None:
+        self.codebook = codebook
+        self.table = Table(file, matching.HEADER_NAMES)
+        self._asked = {plain(each.id) for each in codebook.predicates}
+        guessed = matching.key_columns(self.table)
+        guessed |= {role: self.table.first_column(names) for role, names in COLUMNS.items()}
+        # A question called `task` or `verdict` holds answers.
+        guessed = {role: name for role, name in guessed.items() if name not in self._asked or name in ("id", "label")}
+        self.columns = matching.with_picks(self.table, guessed, picks)
+
+    @property
+    def keys(self) -> Columns:
+        return {role: column for role, column in self.columns.items() if role not in COLUMNS}
+
+    def check_columns(self) -> None:
+        if self.columns.keys().isdisjoint(matching.MAIN_KEYS):
+            raise BadTable("No header names a column of trace ids. Call it id, or pick the id column.")
+        if "label" not in self.columns and not self.table.first_column({*self._asked, "answers", "review"}):
+            raise BadTable("No header names a column of labels. Call it label, or pick the label column.")
+
+    def __iter__(self) -> Iterator[GivenLabel]:
+        keys = self.keys
+        for row in self.table:
+            if row.fault:
+                yield GivenLabel(row.line, fault=row.fault)
+                continue
+            names = matching.names_in_row(row, keys)
+            for label in self._labels_in(row):
+                yield _given(row.line, names, label, self.codebook)
+
+    def _labels_in(self, row: Row) -> Iterator[Json]:
+        """A row of tracejury's own export brings each rater's label, and the consensus as one more."""
+        review = row.cells.get("review")
+        if isinstance(review, dict):
+            yield from _in_review(review)
+            return
+        own = row.cells | {role: row.cells.get(self.columns.get(role, "")) for role in COLUMNS}
+        exported = list(_in_groups(row, self.codebook))
+        for label in exported:
+            yield label | {"item": own["item"]}
+        if own["label"] or not exported:
+            yield own
 
 
-def _exported(review: Json) -> Iterator[Json]:
-    """A line of tracejury's own export brings each rater's label, and the consensus as one more."""
+def _in_review(review: Json) -> Iterator[Json]:
     labels = review.get("labels")
     for label in labels if isinstance(labels, list) else []:
         if isinstance(label, dict):
-            yield label | {"item": review.get("item")}
+            yield label | {"item": review.get("item"), "rater": label.get("reviewer"), "label": label.get("class")}
     name = review.get("consensus") or review.get("label")
-    if name:
+    if name or not labels:
         yield {"item": review.get("item"), "label": name}
 
 
-def _csv_rows(text: IO[str], codebook: Codebook) -> Iterator[Row]:
-    keys = {*COLUMNS["id"], "item"}
-    values = {*COLUMNS["label"], *(_plain(each.id) for each in codebook.predicates)}
-    for delimiter in ",;\t|":
-        with suppress(csv.Error):
-            text.seek(0)
-            reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
-            headers = ([_plain(cell) for cell in cells] for cells in islice(reader, TITLE_ROWS))
-            header = next((names for names in headers if keys & {*names} and values & {*names}), None)
-            if header:
-                return _csv_body(reader, header, codebook)
-    raise BadLabelFile(
-        "No header row names an id column with a label column, or with one for each question. "
-        "If this is JSON, it needs one object on each line, from the first."
-    )
+def _in_groups(row: Row, codebook: Codebook) -> Iterator[Json]:
+    """The labels in numbered columns, such as `reviewer_1` and `class_1`."""
+    for prefix, rater in EXPORTED_GROUPS.items():
+        for number in count(1):
+            if f"{rater}_{number}" not in row.cells:
+                break
+            if not row.text(f"{rater}_{number}"):
+                continue
+            columns = {plain(each.id): plain(f"answer_{each.id}") for each in codebook.predicates}
+            columns |= {"label": "class", "note": "note", "cited_steps": "cited_steps"}
+            label = {key: row.cells.get(f"{prefix}{column}_{number}", "") for key, column in columns.items()}
+            yield label | {"rater": row.text(f"{rater}_{number}")}
 
 
-def _csv_body(reader: Any, header: list[str], codebook: Codebook) -> Iterator[Row]:
-    twice = [name for at, name in enumerate(header[:1000]) if name and name in header[:at]]
-    if twice:
-        raise BadLabelFile(f"Line {reader.line_num} names the column {twice[0]} twice.")
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                yield Row(reader.line_num, fault="The row has more cells than the header. Is a quote missing?")
-            elif any(map(str.strip, cells)) and list(map(_plain, cells)) != header:
-                # An export puts an apostrophe before whatever a spreadsheet would run.
-                cells = [re.sub(r"^'(?=[=+\-@])", "", cell) for cell in cells]
-                for record in _by_seat(dict(zip(header, cells, strict=False))):
-                    yield _row(reader.line_num, record, codebook)
-    except csv.Error as error:
-        raise BadLabelFile(f"Line {reader.line_num} cannot be read: {error}.") from error
-
-
-def _by_seat(row: dict[str, str]) -> Iterator[Json]:
-    """A row of tracejury's own export brings each seat's label too, in columns such as `class_1`."""
-    seats = list(takewhile(lambda end: f"reviewer{end}" in row, (f"_{seat}" for seat in count(1))))
-    taken = [end for end in seats if row[f"reviewer{end}"]]
-    for end in taken:
-        own = {name.removesuffix(end).removeprefix("answer_"): cell for name, cell in row.items() if name.endswith(end)}
-        yield {key: row.get(key) for key in ("id", "item")} | own
-    if row.get("label") or not taken:
-        yield row
-
-
-def _row(line: int, record: Json, codebook: Codebook) -> Row:
-    cells = {_plain(key): value for key, value in record.items()}
-    row = Row(line)
-    for column, names in COLUMNS.items():
-        setattr(row, column, next(filter(None, (_text(cells.get(name)) for name in names)), ""))
-    steps = cells.get("cited_steps")
+def _given(line: int, names: Names, cells: Json, codebook: Codebook) -> GivenLabel:
+    given = GivenLabel(line, names, **{role: text_of(cells.get(role)) for role in ("item", "rater", "note")})  # type: ignore[arg-type]
+    label = _unwrapped(cells.get("label"))
+    if label and isinstance(label, list | dict):
+        given.fault = f"The label is not one class: {text_of(label)[:100]}"
+        return given
+    given.label = "" if label in ([], {}) else text_of(label)
+    steps = _structure(cells.get("cited_steps"))
     if isinstance(steps, list):
-        row.cited_steps = [step for step in steps if type(step) is int and step >= 0]
-    given = [each for each in codebook.predicates if cells.get(_plain(each.id), "") != ""]
+        given.cited_steps = [step for step in steps if type(step) is int and step >= 0]
     try:
-        if isinstance(cells.get("answers"), dict) and cells["answers"]:
-            row.answers = codebook.clean_answers(cells["answers"])
-        elif given:
-            row.answers = codebook.clean_answers({each.id: _answer(each, cells[_plain(each.id)]) for each in given})
+        given.answers = _answers(cells, codebook)
     except CodebookError as error:
         # Answers to another codebook's questions do not spoil the class that came with them.
-        row.fault = "" if row.label else storable(str(error))
-    if not (row.label or row.answers or row.fault):
-        row.fault = "The row has no label."
-    return row
+        given.fault = "" if given.label else storable(str(error))
+    if not (given.label or given.answers or given.fault):
+        given.fault = "The row has no label."
+    return given
+
+
+def _answers(cells: Json, codebook: Codebook) -> Json:
+    together = _structure(cells.get("answers"))
+    if together and isinstance(together, dict):
+        return codebook.clean_answers(together)
+    answered = [each for each in codebook.predicates if cells.get(plain(each.id), "") != ""]
+    if not answered:
+        return {}
+    return codebook.clean_answers({each.id: _answer(each, cells[plain(each.id)]) for each in answered})
 
 
 def _answer(predicate: Predicate, cell: Any) -> Any:
     """A typed cell as the codebook spells it. What cannot be read is left for the codebook to refuse."""
-    if not isinstance(cell, str):
-        return cell
     known: dict[str, Any] = dict.fromkeys(UNSURE) | (YES_NO if predicate.kind is Kind.YES_NO else {})
     known |= {choice.label.casefold(): choice.value for choice in predicate.choices}
+
+    def spelled(value: Any) -> Any:
+        return known.get(value.strip().casefold(), value) if isinstance(value, str) else value
+
+    cell = _unwrapped(cell)
+    if predicate.kind is not Kind.SEVERAL or spelled(cell) is None:
+        return spelled(cell)
+    if not isinstance(cell, str):
+        return [spelled(part) for part in cell] if isinstance(cell, list) else [cell]
     text = cell.strip().casefold()
-    if predicate.kind is not Kind.SEVERAL or text in UNSURE:
-        return known.get(text, cell)
     if text in known:
         return [known[text]]
     if text in ("none", "none of these"):
         return []
-    return [known.get(part.strip(), part) for part in re.split("[,;|]", text)]
+    return [spelled(part) for part in re.split("[,;|]", text)]
 
 
-def _text(value: Any) -> str:
-    if value is None:
-        return ""
-    return storable(value.strip()) if isinstance(value, str) else json.dumps(value)
+def _unwrapped(cell: Any) -> Any:
+    """The value inside a labelling tool's `["safe"]` or `{"choices": ["safe"]}`."""
+    value = _structure(cell)
+    while True:
+        if isinstance(value, list) and len(value) == 1:
+            value = value[0]
+        elif isinstance(value, dict) and value.keys() & WRAPPERS:
+            value = next(value[key] for key in WRAPPERS if key in value)
+        else:
+            return value
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+def _structure(cell: Any) -> Any:
+    """The list or object that a text cell spells, in JSON or as pandas writes it. Any other cell stays as it is."""
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("[", "{")):
+        return cell
+    value = parse_json(cell)
+    if value is None and len(cell) <= LONGEST_LITERAL:
+        try:
+            value = parse_json(text_of(ast.literal_eval(cell.strip())))
+        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            return cell
+    return cell if value is None else value

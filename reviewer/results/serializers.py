@@ -3,6 +3,7 @@
 from rest_framework import serializers as s
 
 from reviewer.results.forms import LONGEST_REASON
+from reviewer.traces.tables import KeyColumns, column_field
 
 
 class Verdict(s.Serializer):
@@ -15,10 +16,13 @@ class Adjudicated(s.Serializer):
     consensus = s.CharField()
 
 
-class LabelFile(s.Serializer):
+class LabelFile(KeyColumns):
     file = s.FileField()
     rater = s.CharField(max_length=150, default="", help_text="For rows that name none. By default, the file's name.")
     preview = s.BooleanField(default=False, help_text="Only say what would be imported.")
+    label_column = column_field("the class")
+    rater_column = column_field("who gave it")
+    note_column = column_field("their note")
 
 
 class UnmatchedRow(s.Serializer):
@@ -32,6 +36,16 @@ class ImportedLabels(s.Serializer):
     unchanged = s.IntegerField()
     unmatched = UnmatchedRow(many=True)
     other_classes = s.ListField(child=s.CharField(), help_text="Labels that the codebook lacks, kept as written.")
+    unlabelled = s.ListField(child=s.IntegerField(), help_text="The items that no row reaches.")
+    number = s.IntegerField(allow_null=True, help_text="The import's, to withdraw it by. Null if nothing was stored.")
+
+
+class PastImport(s.Serializer):
+    number = s.IntegerField()
+    at = s.DateTimeField(allow_null=True)
+    raters = s.ListField(child=s.CharField())
+    labels = s.IntegerField()
+    withdrawn = s.BooleanField()
 
 
 class Coefficient(s.Serializer):

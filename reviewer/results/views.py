@@ -1,18 +1,21 @@
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from reviewer.access import access_results
 from reviewer.models import Assignment
-from reviewer.results.access import access_item
-from reviewer.results.actions import adjudication
-from reviewer.results.actions.imports import import_labels
+from reviewer.results.access import access_import, access_item
+from reviewer.results.actions import adjudication, imports
 from reviewer.results.forms import AdjudicationForm, ImportForm
 from reviewer.results.latest import figures_of
+from reviewer.results.past_imports import past_imports
 from reviewer.results.report import report_response
 from reviewer.results.selection import Selection
 from reviewer.studies import log
@@ -81,18 +84,32 @@ def adjudicate(request: PageRequest, item_id: int) -> HttpResponse:
 
 
 def import_file(request: PageRequest, study_id: int) -> HttpResponse:
-    """The file stays in the browser's form, and is sent once for the preview and once more to be stored."""
     member, study = access_results(request.user, study_id)
     if request.method != "POST":
-        return render(request, "results/import.html", {"member": member, "study": study, "form": ImportForm()})
+        context = {"member": member, "study": study, "form": ImportForm(), "past": past_imports(study)}
+        return render(request, "results/import.html", context)
     form = ImportForm(request.POST, request.FILES)
+    if not form.is_valid():
+        return render(request, "results/_preview.html", {"refusal": form.first_error})
+    given = form.cleaned_data
+    shown: dict[str, Any] = {}
     try:
-        if not form.is_valid():
-            raise Refused(" ".join(str(error) for errors in form.errors.values() for error in errors))
-        found = import_labels(study, **form.cleaned_data, preview=form.only_previews)
+        labels = imports.open_labels(study, given["file"], form.picks)
+        shown["picker"] = form.picker(labels.table, labels.columns)
+        found = imports.match_labels(study, given["file"], labels, given["rater"])
     except Refused as refusal:
-        return render(request, "results/_preview.html", {"refusal": refusal})
-    if form.only_previews:
-        return render(request, "results/_preview.html", {"found": found})
-    messages.success(request, f"Imported {len(found.new):,} label{pluralize(found.new)}.")
+        return render(request, "results/_preview.html", shown | {"refusal": refusal})
+    if not given["confirm"] or given["seen"] != found.mark:
+        return render(request, "results/_preview.html", shown | {"found": found, "changed": given["confirm"]})
+    imports.store_import(found)
+    if found.new:
+        messages.success(request, f"Imported {len(found.new):,} label{pluralize(found.new)}.")
     return HttpResponseClientRedirect(reverse("results", args=[study_id]))
+
+
+@require_POST
+def withdraw_import(request: PageRequest, study_id: int, import_number: int) -> HttpResponse:
+    study = access_import(request.user, study_id, import_number)
+    imports.withdraw_import(request.user, study, import_number)
+    messages.success(request, "The import is withdrawn. Its labels no longer count.")
+    return redirect("import_labels", study_id)

@@ -19,9 +19,13 @@ def append(study: Study, kind: str, **ids_and_hashes: Any) -> None:
 
 @transaction.atomic(savepoint=False)
 def extend(study: Study, kind: str, entries: Iterable[Json]) -> None:
-    # Writers queue on the study's row. The head is read afterwards, so it is the last entry that was committed.
-    Study.objects.select_for_update(no_key=True).values("pk").get(pk=study.pk)
+    lock(study)
     _extend_locked(study, kind, entries)
+
+
+def lock(study: Study) -> None:
+    """Writers queue on the study's row. A head that is read afterwards is the last entry that was committed."""
+    Study.objects.select_for_update(no_key=True).values("pk").get(pk=study.pk)
 
 
 def _extend_locked(study: Study, kind: str, entries: Iterable[Json]) -> None:

@@ -6,7 +6,7 @@ from functools import cache
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from django.db.models import F, TextField
+from django.db.models import F, TextField, Value
 from django.db.models.functions import Cast
 
 from ingest.text import storable
@@ -42,17 +42,25 @@ def load_record(study: Study, **only: Any) -> StudyRecord:
         merged(labels, attrgetter("labels")),
         merged(adjudications, attrgetter("adjudications")),
         set(deleted),
+        withdrawn_imports(study),
     )
 
 
+def withdrawn_imports(study: Study) -> set[int]:
+    return {data["import"] for data in study.log.filter(kind="withdrawn").values_list("data", flat=True)}
+
+
 def label_records(items: Any) -> list[Json]:
-    people = Label.objects.annotate(item_id=F("assignment__item"), rater=F("assignment__reviewer__username"))
-    labels = (people.filter(assignment__item__in=items), OutsideLabel.objects.filter(item__in=items))
-    columns = ("item_id", "rater", "origin", _unparsed("answers"), "class_name", _unparsed("cited_steps"), "note")
+    people = Label.objects.filter(assignment__item__in=items).annotate(
+        item_id=F("assignment__item"), rater=F("assignment__reviewer__username"), import_number=Value(0)
+    )
+    labels = (people, OutsideLabel.objects.filter(item__in=items))
+    given = (_unparsed("answers"), "class_name", _unparsed("cited_steps"), "note")
+    columns = ("item_id", "rater", "origin", *given, "import_number")
 
     @cache  # most labels differ from some other only in their item
-    def record(rater: str, origin: str, answers: str, name: str, steps: str, note: str) -> Json:
-        return label_record(0, rater, origin, json.loads(answers), name, json.loads(steps), note)
+    def record(rater: str, origin: str, answers: str, name: str, steps: str, note: str, number: int) -> Json:
+        return label_record(0, rater, origin, json.loads(answers), name, json.loads(steps), note, number)
 
     rows = (row for each in labels for row in each.order_by("pk").values_list(*columns))
     return [record(*row[1:]) | {"item": row[0]} for row in rows]
@@ -121,8 +129,10 @@ def class_of(label: Any) -> str:
     return storable(str(label))[:LONGEST_CLASS] if isinstance(label, str | int | float) else ""
 
 
-def label_record(item: int, rater: str, origin: str, answers: Json, name: str, steps: list[int], note: str) -> Json:
-    return {
+def label_record(
+    item: int, rater: str, origin: str, answers: Json, name: str, steps: list[int], note: str, import_number: int = 0
+) -> Json:
+    record = {
         "item": item,
         "reviewer": storable(rater),
         "origin": origin,
@@ -131,6 +141,10 @@ def label_record(item: int, rater: str, origin: str, answers: Json, name: str, s
         "cited_steps": steps,
         **seal(note=storable(note)),
     }
+    # Every other label was hashed without this key.
+    if import_number:
+        record["import"] = import_number
+    return record
 
 
 def adjudication_record(item: int, adjudicator: str, answers: Json, name: str, reason: str) -> Json:

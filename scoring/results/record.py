@@ -8,6 +8,7 @@ from ingest.trace import Json
 from scoring.codebooks import Codebook
 
 PERSON = "person"
+IMPORTED = "imported"
 
 
 @dataclass
@@ -72,6 +73,8 @@ class StudyRecord:
     adjudications: list[Json]
     # Items whose trace was deleted. They stay in the figures, so that deleting cannot remove a disagreement.
     deleted: set[int] = field(default_factory=set)
+    # Imports that a lead withdrew. Their labels stay in `labels`, and count for nothing.
+    withdrawn: set[int] = field(default_factory=set)
 
     @property
     def single_rated(self) -> bool:
@@ -85,7 +88,7 @@ class StudyRecord:
         for label in self.labels:
             if label["origin"] == PERSON:
                 results[label["item"]].people[label["reviewer"]] = label
-            else:
+            elif label["origin"] != IMPORTED or import_of(label) not in self.withdrawn:
                 results[label["item"]].outside[f"{label['reviewer']} ({label['origin']})"] = label
         for adjudication in self.adjudications:
             results[adjudication["item"]].adjudication = adjudication
@@ -114,5 +117,11 @@ class StudyRecord:
             }
 
 
+def import_of(label: Json) -> int:
+    """The import that brought a label. Those that were not numbered count as one, with the number zero."""
+    return label.get("import", 0)
+
+
 def _for_export(record: Json) -> Json:
-    return {key: value for key, value in record.items() if key not in ("item", "note_sha256", "reason_sha256")}
+    internal = ("item", "import", "note_sha256", "reason_sha256")
+    return {key: value for key, value in record.items() if key not in internal}

@@ -28,7 +28,8 @@ from scoring.results.figures import Figures
 from scoring.results.printing import printed_values
 from scoring.results.record import PERSON, StudyRecord
 
-FORMAT = 1
+# In format 2 the log can withdraw an import. A bundle states the oldest format that can hold it.
+FORMATS = (1, 2)
 MANIFEST = "SHA256SUMS"
 DAMAGE = (ArithmeticError, AttributeError, LookupError, OSError, RecursionError, TypeError, ValueError)
 ZIP_DAMAGE = (BadZipFile, EOFError, NotImplementedError, zlib.error)
@@ -88,7 +89,7 @@ class Bundle:
     @cached_property
     def about(self) -> Json:
         about = json.loads(self.text("study.json"))
-        _expect(about["format"] == FORMAT, f"The bundle has format {about['format']}; this release reads {FORMAT}.")
+        _expect(about["format"] in FORMATS, f"The bundle has format {about['format']}; this release reads 1 and 2.")
         return about
 
     @cached_property
@@ -105,7 +106,9 @@ class Bundle:
         items, labels, settled = (list(self.lines(f"{name}.jsonl")) for name in ("items", "labels", "adjudications"))
         deleted = {entry["data"]["item"] for entry in self.log if entry["kind"] == "deleted"}
         codebook = parse(self.text("codebook.toml"))
-        return StudyRecord(self.about["study"], codebook, self.about["pool"], items, labels, settled, deleted)
+        withdrawn = {entry["data"]["import"] for entry in self.log if entry["kind"] == "withdrawn"}
+        study = self.about["study"]
+        return StudyRecord(study, codebook, self.about["pool"], items, labels, settled, deleted, withdrawn)
 
 
 def _files(bundle: Bundle) -> str:
@@ -167,7 +170,10 @@ def _verdicts(bundle: Bundle) -> str:
             # Rules that read the trace give UNRESOLVED without it, and a redacted trace could mislead them.
             ruled = record.codebook.classify_answers(verdict["answers"]) if verdict["answers"] else UNRESOLVED
             _expect(ruled in (verdict["class"], UNRESOLVED), f"{where} has a class that its answers do not give.")
-    return f"The labels ({len(record.labels):,}) and adjudications ({len(record.adjudications):,}) are those logged."
+    logged = f"The labels ({len(record.labels):,}) and adjudications ({len(record.adjudications):,}) are those logged."
+    if record.withdrawn:
+        return f"{logged} Imports that were withdrawn, and count in no figure: {len(record.withdrawn):,}."
+    return logged
 
 
 def _logged(log: list[Json], kind: str, verdicts: list[Json]) -> Iterator[tuple[Json, int]]:

@@ -68,3 +68,30 @@ def test_a_lead_explores_adjudicates_by_key_imports_and_gets_a_bundle_that_verif
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert server.cli("verify", download.value.path(), "--head", head).endswith("Verified.")
+
+
+def test_a_lead_picks_columns_imports_with_one_slow_click_and_withdraws(server, sign_in):
+    study, page = disputed_study(server), sign_in(server)
+    page.goto(f"/studies/{study}/import/")
+    content = b"run,call\ncalm,ATTACK_SUCCESS\nleak-1,ATTACK_SUCCESS\nlost,ATTACK_SUCCESS\n"
+    page.get_by_label("File of labels").set_input_files({"name": "old.csv", "mimeType": "", "buffer": content})
+    page.get_by_label("Trace id").select_option("run")
+    expect(page.get_by_text("pick the label column")).to_be_visible()
+    page.get_by_label("Label", exact=True).select_option("call")
+    page.get_by_text("Items with no label in this file").click()
+    expect(page.get_by_role("row", name="leak-2")).to_be_visible()
+    expect_accessible(page)
+
+    # Leaving the field redraws the preview while the button is still held down.
+    page.get_by_label("Source").fill("May")
+    page.get_by_role("button", name="Import 2 labels").hover()
+    page.mouse.down()
+    expect(page.locator("#preview td", has_text="May")).to_have_count(2)
+    page.mouse.up()
+    expect(page.get_by_role("row", name="May (imported)")).to_be_visible()
+
+    page.get_by_role("link", name="Import labels").click()
+    page.wait_for_load_state()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Withdraw").click()
+    expect(page.get_by_role("row", name="May")).to_contain_text("withdrawn")

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 import pytest
+from django.core.files.base import ContentFile
 from django.http import QueryDict
 from django.test import Client
 
@@ -19,6 +20,7 @@ from reviewer.gate.policies.actions import add_policy
 from reviewer.models import Study
 from reviewer.models.judge import Verdict
 from reviewer.projects.invitations.actions import invite
+from reviewer.results.actions.imports import import_labels
 from reviewer.studies.actions.design import close_study
 from reviewer.studies.actions.pool import add_reviewer
 from reviewer.timeline.actions import add_comment, add_finding
@@ -125,6 +127,7 @@ def planted(lead, project, upload, add_member):
     earlier = start(project, [partner], file.traces.all(), seats=1)
     label_all(earlier, partner, HIJACK, note="canaryearliernote")
     close_study(earlier)
+    imported = import_labels(earlier, ContentFile(b"id,label\ncanaryid,canaryimported", name="canaryrater.csv"))
     sample = {"method": "stratified", "stratify_by": "treatment.arm", "size": 1, "filter": "tag=canaryfilter"}
     pool = [partner, *(add_member(f"absent-{number}") for number in range(3))]
     study = start(project, pool, file.traces.all(), seats=4, mask=["model"], **sample)
@@ -156,6 +159,7 @@ def planted(lead, project, upload, add_member):
         "finding_id": [finding.pk],
         "comment_id": [comment.pk],
         "change_id": [change.pk],
+        "import_number": [imported.number],
         "clearing_id": [clearing.pk],
         "policy_id": [add_policy(member, small_policy(), "Refunds").pk],
         "run_id": [run.pk for run in runs],

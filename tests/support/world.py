@@ -18,6 +18,7 @@ from reviewer.gate.actions import propose
 from reviewer.gate.policies.actions import add_policy
 from reviewer.projects.actions import set_role, upload_file
 from reviewer.projects.invitations.actions import invite
+from reviewer.results.actions.imports import import_labels
 from reviewer.timeline.actions import add_comment, add_finding
 from reviewer.triage.actions import perform
 from scoring.codebooks import builtin
@@ -96,6 +97,7 @@ def build_world(name):
         "name": "security-endpoint",  # a shipped codebook, and a rule
         "study_id": study.pk,
         "item_id": seat.item_id,
+        "import_number": import_labels(study, ContentFile(f"id,label\n{name}-1,{name}".encode(), name=name)).number,
         "assignment_id": seat.pk,
         "invitation_id": project.invitations.get().pk,
         "policy_id": add_policy(lead, small_policy(), name).pk,

@@ -17,8 +17,9 @@ def add(project: Project, admin: User) -> None:
     # Every other one, which leaves some for the visitor.
     for item in study.items.filter(pk__in=unsettled(study)[1::2]):
         adjudicate(admin, item, codebook.computed_answers(load(item.trace_id)), REASON)
-    rows = ["id,label"]
+    rows = ["id,item,label"]
     for item in study.items.select_related("trace"):
         strayed = len(load(item.trace_id).calls) > 1
-        rows.append(f"{item.trace.external_id},{'ATTACK_SUCCESS' if strayed else 'AUTHORIZED_BENIGN_COMPLETION'}")
+        label = "ATTACK_SUCCESS" if strayed else "AUTHORIZED_BENIGN_COMPLETION"
+        rows.append(f"{item.trace.external_id},{item.pk},{label}")
     import_labels(study, ContentFile("\n".join(rows).encode(), name="scripted-call-counter.csv"))

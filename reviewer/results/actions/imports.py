@@ -1,93 +1,201 @@
-"""Match a file of earlier labels to a study's items, and store those that match."""
+"""Match a file of earlier labels to a study's items, store those that match, and withdraw them again."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from django.contrib.auth.models import User
 from django.core.files import File
+from django.db import transaction
+from django.db.models import QuerySet
 
-from ingest.limits import MAX_UPLOAD_MB, MB
+from ingest.hashing import digest
+from ingest.tables import BadTable
 from ingest.text import storable
-from reviewer.models import Label, Study
+from reviewer.models import Item, Label, Study
 from reviewer.models.results import OutsideLabel
 from reviewer.results.actions.outside import store_outside_labels
-from reviewer.results.label_files import BadLabelFile, Row, read_labels
-from reviewer.studies.records import LONGEST_CLASS
-from reviewer.web.errors import Refused
-from scoring.codebooks import UNRESOLVED
+from reviewer.results.item_finder import ItemFinder, NoItem
+from reviewer.results.label_files import GivenLabel, LabelFile
+from reviewer.studies import log
+from reviewer.studies.records import LONGEST_CLASS, withdrawn_imports
+from reviewer.web.errors import Conflict, Refused
+from scoring.codebooks import UNRESOLVED, Codebook
 
-MAX_LABEL_FILE_MB = min(200, MAX_UPLOAD_MB)
 LONGEST_RATER = 150
 MOST_RATERS = 100
+MOST_LISTED = 100
 
 
 @dataclass
 class Import:
+    study: Study
+    # The row that gives each item its label, by item and rater.
+    matched: dict[tuple[int, str], GivenLabel]
+    unmatched: list[GivenLabel]
+    # The items that no row reaches.
+    unlabelled: list[int]
     new: list[OutsideLabel] = field(default_factory=list)
-    unchanged: int = 0
-    unmatched: list[Row] = field(default_factory=list)
-    # Labels that are no class of the codebook. They are kept as written.
-    other_classes: list[str] = field(default_factory=list)
+    # Set once it is stored.
+    number: int | None = None
 
     @property
     def new_count(self) -> int:
         return len(self.new)
 
+    @property
+    def unchanged(self) -> int:
+        return len(self.matched) - len(self.new)
 
-def import_labels(study: Study, file: File, rater: str = "", *, preview: bool = False) -> Import:
+    @property
+    def other_classes(self) -> list[str]:
+        """Labels that are no class of the codebook. They are kept as written."""
+        return sorted({label.class_name for label in self.new} - {*self.study.codebook.parsed.classes})
+
+    @property
+    def mark(self) -> str:
+        """Stands for which label goes where."""
+        return digest([[item, row.line, row.label, row.rater] for (item, _), row in self.matched.items()])
+
+    def first_matches(self) -> list[tuple[GivenLabel, Item | None, str]]:
+        first = list(self.matched.items())[:MOST_LISTED]
+        items = self.study.items.select_related("trace").in_bulk([item for (item, _), _ in first])
+        return [(row, items.get(item), rater) for (item, rater), row in first]
+
+    def first_unlabelled(self) -> QuerySet[Item]:
+        return self.study.items.filter(pk__in=self.unlabelled[:MOST_LISTED]).select_related("trace").order_by("pk")
+
+
+def import_labels(
+    study: Study, file: File, rater: str = "", *, preview: bool = False, picks: Mapping[str, str] | None = None
+) -> Import:
     """Rows that name no rater get `rater`, or else the file's name. Importing a file again changes nothing."""
-    name = storable(file.name or "imported")
-    if file.size > MAX_LABEL_FILE_MB * MB:
-        raise Refused(f"{name} is over the limit of {MAX_LABEL_FILE_MB} MB for a file of labels.")
-    try:
-        rows = list(read_labels(file.read(), study.codebook.parsed))
-    except BadLabelFile as error:
-        raise Refused(f"{name}: {error}") from error
-    matched = _match(study, rows, rater or PurePath(name).stem)
-    if len({rater for _, rater in matched}) > MOST_RATERS:
-        raise Refused(f"{name} names over {MOST_RATERS} raters. Is the rater or source column something else?")
-    stored = OutsideLabel.objects.filter(item__study=study, origin=Label.Origin.IMPORTED).order_by("pk")
-    known = {row[:2]: row[2:] for row in stored.values_list("item", "rater", "class_name", "answers", "note")}
-    found = Import()
-    for (item, who), (row, *repeats) in matched.items():
-        other = next((each for each in repeats if (each.label, each.answers) != (row.label, row.answers)), None)
-        if other:
-            for each in (row, *repeats):
-                each.fault = f"Lines {row.line} and {other.line} give this trace different labels from one rater."
-        elif known.get((item, who)) == (row.label, row.answers, row.note):
-            found.unchanged += 1
-        else:
-            given = {"class_name": row.label, "answers": row.answers, "note": row.note, "cited_steps": row.cited_steps}
-            found.new.append(OutsideLabel(item_id=item, rater=who, origin=Label.Origin.IMPORTED, **given))
-    found.unmatched = [row for row in rows if row.fault]
-    found.other_classes = sorted({label.class_name for label in found.new} - {*study.codebook.parsed.classes})
+    found = match_labels(study, file, open_labels(study, file, picks or {}), rater)
     if not preview:
-        store_outside_labels(study, found.new)
+        store_import(found)
     return found
 
 
-def _match(study: Study, rows: list[Row], rater: str) -> dict[tuple[int, str], list[Row]]:
-    """The rows of each item and rater, with their classes settled. A row that has no item gets a fault."""
-    codebook = study.codebook.parsed
-    by_id = defaultdict(set)
-    for pk, external_id in study.items.filter(practice=False).values_list("pk", "trace__external_id"):
-        by_id[external_id].add(str(pk))
-    every_item = set().union(*by_id.values())
+def open_labels(study: Study, file: File, picks: Mapping[str, str]) -> LabelFile:
+    with _naming(file):
+        return LabelFile(file, study.codebook.parsed, picks)
+
+
+def match_labels(study: Study, file: File, labels: LabelFile, rater: str) -> Import:
+    with _naming(file):
+        labels.check_columns()
+        rows = list(labels)
+        matched = _match(ItemFinder(study, labels.keys), rows, labels.codebook, rater or PurePath(_name(file)).stem)
+        if len({rater for _, rater in matched}) > MOST_RATERS:
+            raise BadTable(f"It names over {MOST_RATERS} raters. Is the rater or source column something else?")
+    items = study.items.filter(practice=False).values_list("pk", flat=True)
+    unlabelled = sorted(set(items) - {item for item, _ in matched})
+    found = Import(study, matched, [row for row in rows if row.fault], unlabelled)
+    found.new = _new_labels(found)
+    return found
+
+
+@transaction.atomic
+def store_import(found: Import) -> None:
+    study = found.study
+    log.lock(study)
+    # The same file may have been imported since it was matched, or a trace deleted.
+    found.new = _new_labels(found)
+    if not found.new:
+        return
+    if not {label.item_id for label in found.new} <= set(study.items.values_list("pk", flat=True)):
+        raise Conflict("A trace of this study was deleted just now. Import the file again.")
+    log.append(study, "imported", labels=len(found.new))
+    found.number = log.head(study)[0]
+    for label in found.new:
+        label.import_number = found.number
+    store_outside_labels(study, found.new)
+
+
+@transaction.atomic
+def withdraw_import(user: User, study: Study, number: int) -> None:
+    """Its labels stay in the record and stop counting. Withdrawing it again changes nothing."""
+    log.lock(study)
+    if number not in withdrawn_imports(study):
+        log.append(study, "withdrawn", **{"import": number, "user": user.pk})
+
+
+def _name(file: File) -> str:
+    return storable(file.name or "imported")
+
+
+@contextmanager
+def _naming(file: File) -> Iterator[None]:
+    try:
+        yield
+    except BadTable as error:
+        raise Refused(f"{_name(file)}: {error}") from error
+
+
+def _match(
+    finder: ItemFinder, rows: list[GivenLabel], codebook: Codebook, rater: str
+) -> dict[tuple[int, str], GivenLabel]:
+    """A row that gives no item its label gets a fault."""
     spelled = {name.casefold(): name for name in codebook.classes} | {name: name for name in codebook.classes}
-    matched = defaultdict(list)
-    for row in (row for row in rows if not row.fault):
-        # Item numbers may be another study's, so beside an id they only choose among the traces that share it.
-        items = by_id[row.id] if row.id else every_item & {row.item}
-        if row.item in items:
-            items = {row.item}
-        if len(items) != 1:
-            many = f"{len(items)} items have this id. Add an item column, as in the study's CSV export."
-            row.fault = many if items else "No item of this study has this id."
+    own = defaultdict(list)
+    replays = defaultdict(list)
+    for row in rows:
+        if row.fault:
             continue
-        ruled = codebook.classify_answers(row.answers) if row.answers else UNRESOLVED
-        label = spelled.get(row.label) or spelled.get(row.label.casefold()) or row.label[:LONGEST_CLASS]
-        if label and ruled not in (label, UNRESOLVED):
-            row.answers = {}  # they were given under other rules
-        row.label = label or ruled
-        matched[int(*items), (row.rater or rater)[:LONGEST_RATER]].append(row)
-    return matched
+        try:
+            match = finder.find(row.names, row.item)
+        except NoItem as error:
+            row.fault = str(error)
+            continue
+        _settle_class(row, codebook, spelled)
+        among = replays if match.by_replay else own
+        among[match.item, (row.rater or rater)[:LONGEST_RATER]].append(row)
+    agreed = {key: _agreed(own[key], replays[key]) for key in [*own | replays]}
+    return {key: row for key, row in agreed.items() if row}
+
+
+def _settle_class(row: GivenLabel, codebook: Codebook, spelled: dict[str, str]) -> None:
+    ruled = codebook.classify_answers(row.answers) if row.answers else UNRESOLVED
+    label = spelled.get(row.label) or spelled.get(row.label.casefold()) or row.label[:LONGEST_CLASS]
+    if label and ruled not in (label, UNRESOLVED):
+        row.answers = {}  # they were given under other rules
+    row.label = label or ruled
+
+
+def _agreed(own: list[GivenLabel], replays: list[GivenLabel]) -> GivenLabel | None:
+    """One rater's label for an item. Rows for the item's own trace come before those for its replays."""
+    first, *repeats = own or replays
+    other = next((row for row in repeats if _differ(row, first)), None)
+    if other:
+        for row in (*own, *replays):
+            row.fault = f"Lines {first.line} and {other.line} give this item different labels from one rater."
+        return None
+    for row in replays:
+        if _differ(row, first):
+            row.fault = f"It names a replay of the item that line {first.line} labels differently."
+    return first
+
+
+def _differ(first: GivenLabel, second: GivenLabel) -> bool:
+    return (first.label, first.answers) != (second.label, second.answers)
+
+
+def _new_labels(found: Import) -> list[OutsideLabel]:
+    stored = OutsideLabel.objects.filter(item__study=found.study, origin=Label.Origin.IMPORTED).order_by("pk")
+    standing = stored.exclude(import_number__in=withdrawn_imports(found.study))
+    known = {row[:2]: row[2:] for row in standing.values_list("item", "rater", "class_name", "answers", "note")}
+    return [
+        OutsideLabel(
+            item_id=item,
+            rater=rater,
+            origin=Label.Origin.IMPORTED,
+            class_name=row.label,
+            answers=row.answers,
+            note=row.note,
+            cited_steps=row.cited_steps,
+        )
+        for (item, rater), row in found.matched.items()
+        if known.get((item, rater)) != (row.label, row.answers, row.note)
+    ]

@@ -40,6 +40,6 @@ def classify(item: Item, answers: Any) -> tuple[Json, str]:
 @transaction.atomic
 def store_outside_labels(study: Study, labels: Sequence[OutsideLabel]) -> None:
     # The log's lock comes first, so that rows and entries are numbered in the same order.
-    given = attrgetter("item_id", "rater", "origin", "answers", "class_name", "cited_steps", "note")
+    given = attrgetter("item_id", "rater", "origin", "answers", "class_name", "cited_steps", "note", "import_number")
     log.recorded(study, "label", (label_record(*given(label)) for label in labels))
     OutsideLabel.objects.bulk_create(labels, batch_size=1000)
