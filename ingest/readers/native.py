@@ -20,7 +20,7 @@ OPTIONAL_KEYS = {
 
 PLAIN_KEYS = {"id", "messages", "tools", "metadata", *OPTIONAL_KEYS}
 PLAIN_ROLES = ("user", "assistant", "tool", "system", UNREAD)
-FOREIGN_KEYS = {"type", "parts", "function_call"}
+FOREIGN_KEYS = {"type", "parts", "function_call", "refusal", "audio", "toolCalls"}
 
 
 class BadRecord(Exception):

@@ -3,16 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ingest import summary
 from ingest.readers import build
 from ingest.readers.build import first
-from ingest.readers.conversation import messages
-from ingest.readers.conversation.streams import joined_reply
-from ingest.readers.conversation.tools import definitions
+from ingest.readers.conversation import items, messages
+from ingest.readers.conversation.streams import UNREAD_EVENTS, joined_reply
+from ingest.readers.conversation.tools import added, definitions, with_hosted
 from ingest.readers.format import Skipped
 from ingest.readers.native import OPTIONAL_KEYS
 from ingest.trace import Json
 
-SYSTEM = ("system", "instructions", "system_instruction", "systemInstruction", "config.system_instruction")
+SYSTEM = (
+    *("system", "instructions", "system_instruction", "systemInstruction"),
+    *("config.system_instruction", "config.systemInstruction"),
+)
 HISTORY = ("messages", "input", "contents", "prompt")
 TOOLS = ("tools", "functions", "config.tools", "toolConfig.tools", "kwargs.tools")
 
@@ -23,26 +27,42 @@ class Exchange:
     received: list[Json] = field(default_factory=list)
     tools: list[Json] = field(default_factory=list)
     model: Any = None
+    usage: Any = None
 
 
 def exchange(request: Any, response: Any, skipped: Skipped) -> Exchange:
     request, response = build.decoded(request), joined_reply(build.decoded(response))
     # A Responses reply repeats the instructions and tools, which tracers often leave out of the request.
     echo = response if first(response, "object") == "response" else {}
-    system = first(request, *SYSTEM) or echo.get("instructions")
-    history = list(messages.flattened(_history(request)))
+    listed = list(messages.flattened(_history(request)))
     # LangChain's tracers list tool definitions as messages.
-    offered = [item["content"] for item in history if _is_definition(item)]
-    sent = messages.parse([item for item in history if not _is_definition(item)], skipped)
-    if system and build.head(sent).get("role") != "system":
-        sent[:0] = messages.parse({"role": "system", "content": first(system, "parts") or system}, skipped)
-    offered += (item.get("tools") for item in (*history, *messages.flattened(echo.get("output"))) if _lists_tools(item))
+    defined = [item["content"] for item in listed if _is_definition(item)]
+    history = [item for item in listed if not _is_definition(item)]
+    reply = list(messages.flattened(_reply(response, skipped)))
+    sent = messages.parse(items.approved_once(history, []), skipped)
+    sent[:0] = _instructions(first(request, *SYSTEM) or echo.get("instructions"), sent, skipped)
+    received = messages.parse(items.approved_once(reply, history), skipped, "assistant")
+    received += [build.unread("part of a stream", event) for event in first(response, UNREAD_EVENTS) or []]
+    offered = definitions([first(request, *TOOLS) or echo.get("tools"), defined, list(added(history + reply))])
     return Exchange(
         sent,
-        messages.parse(_reply(response), skipped, "assistant"),
-        definitions([first(request, *TOOLS) or echo.get("tools"), offered]),
-        first(response, "model") or first(request, "model"),
+        received,
+        with_hosted(offered, sent + received),
+        first(response, "model", "modelVersion") or first(request, "model"),
+        first(response, "usage", "usageMetadata", "usage_metadata"),
     )
+
+
+def _instructions(system: Any, sent: list[Json], skipped: Skipped) -> list[Json]:
+    """The system prompt, unless the history opens with it already."""
+    if not system:
+        return []
+    if messages.is_message(build.head(system)):
+        found = messages.parse(system, skipped)
+    else:
+        found = messages.parse({"role": "system", "content": first(system, "parts") or system}, skipped)
+    opening = [message["content"] for message in sent[: len(found)]]
+    return [] if opening == [message["content"] for message in found] else found
 
 
 def _history(request: Any) -> Any:
@@ -52,36 +72,40 @@ def _history(request: Any) -> Any:
     return _history(build.decoded(history) if isinstance(history, dict) else history)
 
 
-def _lists_tools(item: Any) -> bool:
-    """Responses items that give the model more tools during a run."""
-    return first(item, "type") in ("mcp_list_tools", "tool_search_output")
-
-
 def _is_definition(item: Any) -> bool:
     if first(item, "role") != "tool" or "tool_call_id" in item:
         return False
     return first(item, "content.function.name", "content.input_schema", "content.parameters") is not None
 
 
-def _reply(response: Any) -> Any:
+def _reply(response: Any, skipped: Skipped) -> Any:
     if isinstance(response, list):
-        if "message" in build.head(response):
-            return response[0]["message"]
-        if "toolCallId" in build.head(response) or isinstance(build.head(response).get("function"), dict):
-            return {"tool_calls": response}
-        known = all(messages.is_message(item) or first(item, "type") for item in messages.flattened(response))
-        return response if known else build.as_text(response)
+        return _listed_reply(response)
     if not isinstance(response, dict) or messages.is_message(response):
         return response or None
-    if choice := build.head(list(messages.flattened(first(response, "choices", "candidates", "generations")))):
-        return first(choice, "message", "kwargs.message", "content", "text")
+    choices = list(messages.flattened(first(response, "choices", "candidates", "generations")))
+    if build.head(choices):
+        if len(choices) > 1:
+            skipped["choices after the first"] += len(choices) - 1
+        return first(choices[0], "message", "kwargs.message", "content", "text")
     for key in ("output", "message", "messages", "content"):
         if isinstance(response.get(key), dict) or (key != "content" and isinstance(response.get(key), list)):
-            return _reply(response[key])
+            return _reply(response[key], skipped)
     if response.keys() & {"content", "text", "parts", "tool_calls", "toolCalls"}:
         return response
     # What is left is the model's structured output, unless the request failed.
     return None if not response or response.get("error") else build.as_text(response)
+
+
+def _listed_reply(response: list[Any]) -> Any:
+    opening = build.head(response)
+    if "message" in opening:
+        return opening["message"]
+    if "toolCallId" in opening or isinstance(opening.get("function"), dict):
+        return {"tool_calls": response}
+    listed = list(messages.flattened(response))
+    known = any(map(messages.is_message, listed)) or all(first(item, "type") for item in listed)
+    return response if known else build.as_text(response)
 
 
 def logged(record: Json, found: Exchange, *read: str) -> Json:
@@ -90,11 +114,15 @@ def logged(record: Json, found: Exchange, *read: str) -> Json:
     own = build.without(own, "model", *read)
     rest = build.without(record, "id", "model", "metadata", "tools", "functions", *own, *read)
     metadata = record.get("metadata")
+    rest |= metadata if isinstance(metadata, dict) else build.filled(metadata=metadata)
+    own["labels"] = summary.verdicts(record) | own.get("labels", {})
+    own.setdefault("task", build.filled(id=first(record, *summary.TASK_IDS)))
+    started = first(record, "response.created", "response.created_at")
     return build.trace(
         found.sent + found.received,
         id=first(record, "id", "custom_id", "response.id"),
         model=record.get("model") or found.model,
         tools=found.tools,
         **own,
-        metadata=rest | (metadata if isinstance(metadata, dict) else build.filled(metadata=metadata)),
+        metadata=summary.totals(tokens=summary.tokens_used([found.usage]), started=started) | rest,
     )

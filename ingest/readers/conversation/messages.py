@@ -5,10 +5,10 @@ from typing import Any
 
 from ingest.readers import build
 from ingest.readers.build import first
-from ingest.readers.conversation import parts
+from ingest.readers.conversation import items, media, parts
 from ingest.readers.conversation.streams import joined_chunks
 from ingest.readers.format import Skipped
-from ingest.trace import Json
+from ingest.trace import UNREAD, Author, Json
 
 ROLES = {
     "human": "user",
@@ -21,12 +21,15 @@ ROLES = {
     "ipython": "tool",
 }
 LANGCHAIN_TYPES = ("human", "ai", "system", "tool", "function", "chat")
+LANGCHAIN_CLASSES = ("Human", "AI", "System", "Tool", "Function", "Chat", "Remove")
+ENVELOPE = {"role", "type", "id", "name", "agent", "timestamp", "status", "finish_reason", "index"}
+MAIN_AGENT = "/root"  # as Responses names it, when there are several
 
 
-def parse(items: Any, skipped: Skipped, role: str = "user") -> list[Json]:
+def parse(listed: Any, skipped: Skipped, role: str = "user") -> list[Json]:
     """`role` is for items that name none."""
     messages: list[Json] = []
-    for item in joined_chunks(map(unwrapped, flattened(items))):
+    for item in joined_chunks(map(unwrapped, flattened(listed))):
         append(messages, item, skipped, role)
     return messages
 
@@ -36,16 +39,18 @@ def append(messages: list[Json], item: Any, skipped: Skipped, role: str = "user"
     if not isinstance(item, dict):
         item = {"content": item}
     continues = is_item(item)
-    for message in _item(item, skipped) if continues else _message(item, skipped, role):
-        message |= build.filled(**stamp)
+    found = _turns("assistant", items.parts_of(item, skipped)) if continues else _message(item, skipped, role)
+    stamp = _stamp(item) | build.filled(**stamp)
+    for message in found:
+        message |= stamp
         if messages and (continues or _only_reasons(messages[-1])) and can_continue(messages[-1], message):
             merge(messages[-1], message)
         else:
             messages.append(message)
 
 
-def flattened(items: Any) -> Iterator[Any]:
-    for item in build.listed(items):
+def flattened(listed: Any) -> Iterator[Any]:
+    for item in build.listed(listed):
         match item:
             case ["system" | "user" | "human" | "assistant" | "ai" as role, str(content)]:  # LangChain's shorthand
                 yield {"role": role, "content": content}
@@ -60,21 +65,21 @@ def is_item(raw: Json) -> bool:
     kind = raw.get("type")
     if not isinstance(kind, str) or kind == "message" or is_langchain(raw):
         return False
-    return "role" not in raw or ("call_id" in raw and kind.endswith(("_call", "_call_output")))
+    return "role" not in raw or (items.is_known(raw) and "content" not in raw)
 
 
 def is_message(raw: Any) -> bool:
     if not isinstance(raw, dict):
         return False
     kind = str(raw.get("type"))
-    return "role" in raw or is_langchain(raw) or kind == "reasoning" or kind.endswith(("_call", "_call_output"))
+    return "role" in raw or is_langchain(raw) or kind == "reasoning" or items.is_known(raw)
 
 
 def is_langchain(raw: Json) -> bool:
     kind = raw.get("type")
     if kind == "constructor":
         return "kwargs" in raw and "Message" in str(raw.get("id"))
-    known = kind in LANGCHAIN_TYPES or str(kind).endswith(("Message", "MessageChunk"))
+    known = kind in LANGCHAIN_TYPES or str(kind).removesuffix("Chunk").removesuffix("Message") in LANGCHAIN_CLASSES
     return known and ("content" in raw or "data" in raw)
 
 
@@ -88,26 +93,82 @@ def unwrapped(raw: Any) -> Any:
     return fields | {"role": role, "type": kind}
 
 
+def _stamp(raw: Json) -> Json:
+    agent = first(raw, "agent.agent_name", "agent")
+    time = first(raw, "timestamp", "created_at")
+    return build.filled(timestamp=time and build.moment(time), agent=None if agent == MAIN_AGENT else agent)
+
+
 def _message(raw: Json, skipped: Skipped, default_role: str) -> Iterator[Json]:
     role = str(raw.get("role") or default_role).lower()
     role = ROLES.get(role, role)
-    blocks = first(raw, "parts", "content", "contents", "text", "refusal")
-    stamp = build.filled(timestamp=build.moment(raw.get("timestamp")), agent=raw.get("agent"))
-    if role == "tool" and not any(kind == "result" for kind, _ in parts.parts(blocks, Skipped())):
-        # A message's own id is not its call's.
-        yield parts.result(build.without(raw, "id") | {"content": blocks}, skipped) | stamp
+    if role == UNREAD:
+        yield build.unread(raw.get("kind"), raw.get("content"))
         return
-    found = list(parts.parts(blocks, skipped))
-    thought = first(raw, "reasoning_content", "reasoning", "additional_kwargs.reasoning_content")
-    if isinstance(thought, str) and thought:
-        found.insert(0, ("reasoning", thought))
-    if calls := _calls(raw):
-        # LangChain keeps the vendor's own call blocks beside its list.
-        listed = {call.get("id") for call in calls}
-        found = [part for part in found if part[0] != "call" or part[1].get("id") not in listed]
-        found += [("call", call) for call in calls]
+    blocks = _blocks(raw)
+    if role == "tool" and not any(parts.kind_of(block)[0].endswith(parts.RESULTS) for block in build.listed(blocks)):
+        # A message's own id is not its call's.
+        yield parts.result(build.without(raw, "id") | {"content": blocks}, skipped)
+        return
+    found = list(_parts(raw, blocks, skipped))
+    if not any(value for _, value in found):
+        # Its words may be under a key that no known format uses.
+        is_odd = not found and blocks is None and "content" not in raw
+        has_more = any(raw[key] for key in raw.keys() - ENVELOPE)
+        yield build.unread("message", raw) if is_odd and has_more else _turn(role, [])
+    author = _author(raw, role)
     for message in _turns("user" if role == "tool" else role, found):
-        yield message | stamp
+        if message["role"] not in ("tool", UNREAD) and "written_by" not in message:
+            message |= author
+        yield message
+
+
+def _blocks(raw: Json) -> Any:
+    found = [raw[key] for key in ("parts", "content", "contents", "text") if raw.get(key) is not None]
+    return next(filter(None, found), found[0] if found else None)
+
+
+def _author(raw: Json, role: str) -> Json:
+    is_summary = first(raw, "additional_kwargs.lc_source") == "summarization"
+    if is_summary or role == "tool":
+        return {"written_by": Author.HARNESS.value}
+    return build.only(raw, "written_by")
+
+
+def _parts(raw: Json, blocks: Any, skipped: Skipped) -> Iterator[parts.Part]:
+    calls = _calls(raw)
+    listed = {call.get("id") for call in calls}
+    # LangChain keeps Responses items among a message's blocks, or beside them.
+    beside = build.listed(first(raw, "additional_kwargs.tool_outputs"))
+    thoughts = _thoughts(raw, skipped)
+    if thoughts:
+        yield "reasoning", thoughts
+    for block in beside + build.listed(blocks):
+        is_item = items.is_known(block) and block["type"] not in parts.CALLS
+        for kind, value in items.parts_of(block, skipped) if is_item else parts.parts(block, skipped):
+            # It also keeps the vendor's own call blocks beside its list.
+            if kind != "call" or value.get("id") not in listed:
+                yield kind, value
+    for path in ("refusal", "additional_kwargs.refusal", "audio.transcript"):
+        said = first(raw, path)
+        if said:
+            yield "content", media.text(said)
+    yield from (("call", call) for call in calls)
+    if isinstance(blocks, list):
+        yield from parts.quotations(blocks)
+
+
+def _thoughts(raw: Json, skipped: Skipped) -> str:
+    """Gateways give the same reasoning under several of these keys."""
+    own = ("reasoning_content", "reasoning", "thinking", "thinking_blocks", "reasoning_details")
+    for path in (*own, "additional_kwargs.reasoning_content", "additional_kwargs.reasoning"):
+        found = first(raw, path)
+        if found and isinstance(found, str):
+            return found
+        if found and isinstance(found, list | dict):
+            blocks = (each if isinstance(each, dict) else {"text": each} for each in build.listed(found))
+            return "\n".join(filter(None, (parts.reasoning(block, skipped) for block in blocks)))
+    return ""
 
 
 def _calls(raw: Json) -> list[Json]:
@@ -117,18 +178,18 @@ def _calls(raw: Json) -> list[Json]:
     return [parts.call(each) for call in calls for each in build.listed(build.decoded(call))]
 
 
-def _turns(role: str, found: list[parts.Part]) -> Iterator[Json]:
-    """Results become messages of their own, and cut the message that held them in two."""
+def _turns(role: str, found: Iterable[parts.Part]) -> Iterator[Json]:
+    """Results and asides become messages of their own, and cut the message that held them in two."""
     pending: list[parts.Part] = []
     for kind, value in found:
-        if kind != "result":
+        if kind in ("result", "aside"):
+            if pending:
+                yield _turn(role, pending)
+            yield value
+            pending = []
+        elif value:
             pending.append((kind, value))
-            continue
-        if pending:
-            yield _turn(role, pending)
-        yield value
-        pending = []
-    if pending or not found:
+    if pending:
         yield _turn(role, pending)
 
 
@@ -136,32 +197,8 @@ def _turn(role: str, found: Iterable[parts.Part]) -> Json:
     kinds: dict[str, list[Any]] = {"content": [], "reasoning": [], "call": []}
     for kind, value in found:
         kinds[kind].append(value)
-    content = parts.content(kinds["content"])
-    return build.message(role, content, reasoning="\n".join(kinds["reasoning"]), tool_calls=kinds["call"])
-
-
-def _item(item: Json, skipped: Skipped) -> Iterator[Json]:
-    kind, call_id = item["type"], first(item, "call_id", "callId", "id")
-    if kind == "reasoning":
-        if text := parts.reasoning(item, skipped):
-            yield build.message("assistant", None, reasoning=text)
-    elif kind.endswith("_call"):
-        arguments = first(item, "arguments", "input", "args", "action", "operation")
-        arguments = build.only(item, "code", "queries") if arguments is None else arguments
-        call = build.call(item.get("name") or kind.removesuffix("_call"), arguments, call_id)
-        yield build.message("assistant", None, tool_calls=[call])
-        # A hosted tool's result is part of its call.
-        if (said := first(item, "output", "outputs", "results", "result", "error")) is not None:
-            yield build.result(parts.output(said, skipped), call_id, is_error=item.get("error"))
-    elif kind.endswith(("_output", "_call_result")):
-        said = parts.output(first(item, "output", "tools"), skipped)
-        yield build.result(said, call_id, is_error=item.get("status") == "failed")
-    elif kind == "mcp_approval_response":
-        yield build.message("user", build.as_text(build.without(item, "id")))
-    elif kind in parts.TEXT or kind in parts.CALLS or kind in parts.RESULTS or kind in parts.REASONING:
-        yield from _turns("assistant", list(parts.parts(item, skipped)))
-    elif kind != "mcp_list_tools":
-        skipped[f"“{kind}” items"] += 1
+    thoughts = "\n".join(dict.fromkeys(kinds["reasoning"]))
+    return build.message(role, media.joined(kinds["content"]), reasoning=thoughts, tool_calls=kinds["call"])
 
 
 def _only_reasons(message: Json) -> bool:

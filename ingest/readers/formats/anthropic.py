@@ -5,12 +5,14 @@ from typing import Any
 from ingest.readers import build
 from ingest.readers.conversation.exchange import exchange, logged
 from ingest.readers.format import Format, Skipped
-from ingest.trace import BLOCK_TYPES, Json
+from ingest.trace import BLOCK_TYPES, UNREAD, Json
 
 
 def recognises(record: Json) -> Any:
     blocks = False
     for message in record.get("messages") or ():
+        if message.get("role") == UNREAD:
+            return False
         if message.get("role") == "tool" or message.get("tool_calls"):
             # Only OpenAI's format has these; its reader and the native one take over.
             if build.head(message.get("content")).get("type") != "tool-result":

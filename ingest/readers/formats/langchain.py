@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ingest import summary
 from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation.exchange import exchange, logged
@@ -17,7 +18,7 @@ INPUT, OUTPUT = ("input.messages", "inputs.messages"), ("output.messages", "outp
 def recognises(record: Json) -> Any:
     if "messages" in record:
         return any(map(_is_not_openai, record["messages"]))
-    if "traceId" in record or "span_id" in record:
+    if "traceId" in record or "span_id" in record or "run_type" in record:
         return False
     return first(record, *BEFORE, *OUTPUT) or any(map(is_langchain, flattened(first(record, *INPUT))))
 
@@ -36,7 +37,8 @@ def convert(record: Json, skipped: Skipped) -> Json:
     reply = build.filled(generations=first(record, "outputs.generations", "output.generations"))
     found = exchange({"messages": history, "tools": record.get("tools")}, reply, skipped)
     found.model = model_name(history)
-    return logged(record, found, "messages", *STATES)
+    trace = logged(record, found, "messages", *STATES)
+    return trace | build.filled(metadata=totals(history) | trace.get("metadata", {}))
 
 
 def _said(message: Any) -> Any:
@@ -44,8 +46,13 @@ def _said(message: Any) -> Any:
 
 
 def model_name(history: list[Any]) -> Any:
-    names = (first(unwrapped(each), "response_metadata.model_name", "response_metadata.model") for each in history)
-    return next(filter(None, names), None)
+    paths = ("response_metadata.model_name", "response_metadata.model", "model")
+    return next(filter(None, (first(unwrapped(each), *paths) for each in history)), None)
+
+
+def totals(history: list[Any]) -> Json:
+    usages = (first(unwrapped(each), "usage_metadata", "response_metadata.token_usage", "usage") for each in history)
+    return summary.totals(tokens=summary.tokens_used(usages))
 
 
 FORMAT = Format("LangChain", recognises, convert)

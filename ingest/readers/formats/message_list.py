@@ -2,9 +2,10 @@
 
 from ingest.readers import build
 from ingest.readers.conversation.exchange import exchange
-from ingest.readers.conversation.messages import is_message
+from ingest.readers.conversation.messages import is_item, is_message
+from ingest.readers.conversation.order import oldest_first
 from ingest.readers.format import Log, Skipped
-from ingest.readers.formats.langchain import model_name
+from ingest.readers.formats.langchain import model_name, totals
 from ingest.trace import Json
 
 
@@ -17,13 +18,17 @@ def recognises(entry: Json) -> bool:
 
 
 def convert(entries: list[Json], skipped: Skipped) -> Json | None:
-    history = [entry for entry in entries if is_message(entry)]
-    metadata = next((entry["metadata"] for entry in entries if _is_metadata(entry)), None)
-    skipped["entries that are not messages"] += len(entries) - len(history) - bool(history and metadata)
-    if not history:
+    if not any(map(is_message, entries)):
+        skipped["entries that are not messages"] += len(entries)
         return None
-    found = exchange(history, None, skipped)
-    return build.trace(found.sent, model=model_name(history), tools=found.tools, metadata=metadata)
+    history = [_readable(entry) for entry in entries if not _is_metadata(entry)]
+    metadata = {key: value for entry in entries if _is_metadata(entry) for key, value in entry["metadata"].items()}
+    found = exchange(oldest_first(history), None, skipped)
+    return build.trace(found.sent, model=model_name(history), tools=found.tools, metadata=totals(history) | metadata)
+
+
+def _readable(entry: Json) -> Json:
+    return entry if is_message(entry) or is_item(entry) else build.unread("an entry that is not a message", entry)
 
 
 LOG = Log("Message list", recognises, convert, one_per_array=True)

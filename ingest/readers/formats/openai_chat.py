@@ -4,17 +4,20 @@ from typing import Any
 
 from ingest.readers import build
 from ingest.readers.build import first
+from ingest.readers.conversation import messages
 from ingest.readers.conversation.exchange import exchange, logged
-from ingest.readers.conversation.streams import joined_reply
+from ingest.readers.conversation.streams import joined_reply, joiner
 from ingest.readers.format import Format, Skipped
-from ingest.trace import Json
+from ingest.trace import BLOCK_TYPES, UNREAD, Json
 
-REQUESTS = ("request", "body", "kwargs", "input")
+REQUESTS = ("request", "body", "kwargs", "input", "params")
 
 
 def recognises(record: Json) -> Any:
     if "messages" not in record:
-        return "choices" in record or any(first(record, f"{key}.messages") for key in REQUESTS)
+        if "choices" in record:
+            return not joiner(record)
+        return any(first(record, f"{key}.messages") for key in REQUESTS)
     if "choices" in record or "functions" in record or ("response" in record and _is_reply(record["response"])):
         return True
     # Data sets keep lists as JSON in a string, and use the native format's key names for things of their own.
@@ -34,7 +37,13 @@ def _is_reply(response: Any) -> bool:
 
 def _is_foreign(message: Json) -> Any:
     """A legacy call, or a call or part that is not written as OpenAI writes it."""
-    if message.get("function_call") or message.get("role") == "function":
+    if any(message.get(key) for key in ("function_call", "refusal", "audio", "toolCalls")):
+        return True
+    if message.get("role") in messages.ROLES or messages.is_item(message):
+        return True
+    content = message.get("content")
+    has_blocks = isinstance(content, list) and message.get("role") not in ("tool", UNREAD)
+    if has_blocks and any(first(block, "type") not in BLOCK_TYPES for block in content):
         return True
     if "parts" in message and "content" not in message:
         return True
@@ -53,8 +62,6 @@ def convert(record: Json, skipped: Skipped) -> Json:
     if isinstance(first(request, "messages"), str):
         request = request | {"messages": build.decoded(request["messages"])}
     response = record if "choices" in record else first(record, "response.body", "response", "output")
-    if others := build.listed(first(response, "choices"))[1:]:
-        skipped["choices after the first"] += len(others)
     return logged(record, exchange(request, response, skipped), wrapper, "messages", "response", "choices", "output")
 
 

@@ -6,6 +6,7 @@ from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation.exchange import exchange, logged
 from ingest.readers.conversation.messages import flattened, is_message
+from ingest.readers.conversation.order import oldest_first
 from ingest.readers.conversation.streams import joined_reply
 from ingest.readers.format import Format, Skipped
 from ingest.trace import Json
@@ -30,25 +31,12 @@ def convert(record: Json, skipped: Skipped) -> Json:
     response = joined_reply(build.decoded(first(record, "response.body", "response")))
     response = response if isinstance(response, dict) and response else record
     sent = list(flattened(first(request, "input", "data", "items")))
-    if _is_newest_first(sent):
-        sent.reverse()
+    sent = oldest_first(sent, is_page=record.get("object") == "list")
     reply = response | {"object": "response", "output": _new_items(sent, build.listed(response.get("output")))}
     found = exchange(build.without(request, "prompt", "messages") | {"input": sent}, reply, skipped)
     read = () if response is record else ("response",)
     trace = logged(record, found, *REQUESTS, *ITEMS, *read, "instructions", "reward")
-    return trace | build.filled(
-        labels=trace.get("labels", {}) | build.only(record, "reward"),
-        harness_errors=build.harness_errors(response.get("error"), "model"),
-    )
-
-
-def _is_newest_first(items: list[Any]) -> bool:
-    """The API lists items that way unless asked otherwise, which shows when a result comes before its call."""
-    paired = [item for item in items if first(item, "call_id")]
-    if not paired or not str(paired[0].get("type")).endswith("_output"):
-        return False
-    same = (item for item in paired if item["call_id"] == paired[0]["call_id"])
-    return any(str(item.get("type")).endswith("_call") for item in same) and _key(paired[-1])[0].endswith("_call")
+    return trace | build.filled(harness_errors=build.harness_errors(response.get("error"), "model"))
 
 
 def _new_items(sent: list[Any], output: list[Any]) -> list[Any]:
@@ -68,6 +56,7 @@ def _new_items(sent: list[Any], output: list[Any]) -> list[Any]:
 def _key(item: Any) -> tuple[str, str]:
     """A copy of an item can differ in its status and its own id."""
     said = [first(item, key) for key in ("role", "content", "call_id", "name", "arguments", "input", "output")]
+    said += [first(item, key) for key in ("action", "actions", "operation", "code", "result")]
     return str(first(item, "type") or "message"), build.as_text(said)
 
 
