@@ -60,14 +60,14 @@ def test_a_chunked_inspect_sample_is_put_together():
     assert (rejected.member, rejected.cause) == ("samples/8_epoch_1", "its sample.json is missing or damaged")
 
 
-def test_an_inspect_sub_agents_tool_runs_are_shown_but_not_counted():
+def test_an_inspect_sub_agents_tool_runs_are_calls():
     events = [
         {"event": "tool", "id": "c1", "function": "weather", "agent_span_id": "s1"},
         {"event": "tool", "id": "c2", "function": "look", "arguments": ARGS, "result": "Wet.", "span_id": "s1"},
     ]
     trace = only_trace(INSPECT_HEADER | {"samples": [SAMPLE | {"events": events}]})
 
-    delegated = [("assistant", 'look({"city": "Lyon"})'), ("result", None, "Wet.")]
+    delegated = [("call", "look", ARGS), ("result", "look", "Wet.")]
     assert outline(trace) == OUTLINE[:2] + delegated + OUTLINE[2:]
     assert [message.agent for message in trace.messages[1:5]] == [None, "weather", "weather", None]
 
