@@ -23,6 +23,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from ingest.job_kinds import HANDLERS
+from ingest.locks import hold_off_deletions, lock_for_deleting
 from ingest.models import Job
 
 DEFAULT_QUEUE = "default"
@@ -119,9 +120,13 @@ def _give_back(job: Job, error: Exception) -> None:
 
 
 @contextmanager
-def holding(job: Job) -> Iterator[None]:
+def holding(job: Job, *, deleting: bool = False) -> Iterator[None]:
     """A transaction that runs only while the job is still this worker's."""
     with transaction.atomic():
+        if deleting:
+            lock_for_deleting(job.project_id)
+        else:
+            hold_off_deletions(job.project_id)
         if not _renew(job):
             raise LeaseLost
         yield

@@ -11,6 +11,10 @@ from ingest.fields import ExactJson, HostileText
 class Project(models.Model):
     name = models.CharField(max_length=200)
     created = models.DateTimeField(default=timezone.now)
+    # Where under `labels` a trace's outcome is. Empty for the source's own verdict.
+    outcome_path = models.CharField(max_length=200, default="")
+    # Goes up whenever traces are deleted, so that a long read can tell that it overlapped a deletion.
+    deletions = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.name
@@ -30,6 +34,8 @@ class Upload(models.Model):
     file = models.FileField(upload_to=upload_path)
     size = models.PositiveBigIntegerField(default=0)
     bytes_read = models.PositiveBigIntegerField(default=0)
+    # Where a read resumes. The counts below cannot say, since deletions change them.
+    records_read = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
     started = models.BooleanField(default=False)
     all_read = models.BooleanField(default=False)
@@ -42,10 +48,8 @@ class Upload(models.Model):
     errored = models.PositiveIntegerField(default=0)
     # What the readers left out, counted by kind.
     skipped = ExactJson(default=dict)
-
-    @property
-    def records_read(self) -> int:
-        return self.stored + self.duplicates + self.rejected
+    # For a file whose duplicates were counted before repeats were recorded: it may hold any trace up to this id.
+    may_repeat_upto = models.BigIntegerField(default=0)
 
     @property
     def finished(self) -> int:
@@ -99,7 +103,25 @@ class Toolset(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="toolset_once")]
 
 
-class StoredTrace(models.Model):
+class Placed(models.Model):
+    """Where in an upload a record stands."""
+
+    # The path inside an archive or a folder.
+    member = HostileText(default="")
+    line = models.PositiveIntegerField()
+    # Among the records of its file, from 1. Null for what came in no file, or before this was kept.
+    position = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        abstract = True
+
+    def take_place_of(self, other: "Placed") -> None:
+        self.member = other.member
+        self.line = other.line
+        self.position = other.position
+
+
+class StoredTrace(Placed):
     """What lists need to know of a trace. Its content is a `Body`, and never changes."""
 
     class Status(models.IntegerChoices):
@@ -108,24 +130,36 @@ class StoredTrace(models.Model):
         ERRORED = 2
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="traces", db_index=False)
+    # The first upload to hold it. Each later one has a `Repeat`.
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="traces")
-    # The path inside an archive or a folder.
-    member = HostileText(default="")
-    line = models.PositiveIntegerField()
     format = models.CharField(max_length=50, default="native")
     digest = models.CharField(max_length=64)
     occurrence = models.PositiveIntegerField()
+    # A hash of the original record, which stays the same when readers change. Empty until an upgrade has caught up.
+    source = models.CharField(max_length=32, default="")
     # Equal for the revisions of a run, the replays of a request and copies of one conversation.
     family = models.CharField(max_length=32)
-    # Equal for the revisions of a run; empty for a format whose runs cannot grow.
+    # Equal for the revisions of a run; empty for a trace that cannot grow and has never been revised.
     run = models.CharField(max_length=32, default="")
     external_id = HostileText()
     model = HostileText()
     steps = models.PositiveIntegerField()
+    # From `ingest.summary`, and null where unknown. None of them is for a blinded reviewer.
+    task = HostileText(null=True)
+    outcome = models.FloatField(null=True)
+    tool_calls = models.PositiveIntegerField(null=True)
+    failed_calls = models.PositiveIntegerField(null=True)
+    tokens = models.PositiveBigIntegerField(null=True)
+    cost = models.FloatField(null=True)
+    seconds = models.FloatField(null=True)
+    started = models.DateTimeField(null=True)
+    partly_read = models.BooleanField(null=True)
     created = models.DateTimeField(default=timezone.now)
     # A run that grows is stored again. Lists show its current revision; findings and study items pin theirs.
     replaces = models.OneToOneField("self", models.SET_NULL, null=True, related_name="replaced_by")
     current = models.BooleanField(default=True)
+    # For a revision made on the server: the one that a file brought. It shares that one's uploads, and none counts it.
+    amends = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     # Scoring writes these. They live here so that one index lists every trace, worst first.
     status = models.SmallIntegerField(choices=Status, default=Status.PENDING)
     risk = models.CharField(max_length=100, default="")
@@ -138,10 +172,21 @@ class StoredTrace(models.Model):
             models.Index(fields=["project", "-severity", "id", "current", "created"], name="trace_worst_first"),
             models.Index(fields=["project", "model", "-severity", "id"], name="trace_by_model"),
             models.Index(fields=["project", "run"], condition=~models.Q(run=""), name="trace_by_run"),
+            models.Index(fields=["project", "source"], name="trace_by_source"),
         ]
 
     def __str__(self) -> str:
         return self.external_id or f"Trace {self.pk}"
+
+
+class Repeat(Placed):
+    """An upload holds a trace that the project already had."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="repeats", db_index=False)
+    trace = models.ForeignKey(StoredTrace, models.CASCADE, related_name="repeats")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["upload", "trace"], name="repeat_once")]
 
 
 class Body(models.Model):
@@ -153,10 +198,12 @@ class Body(models.Model):
 
 
 class Original(models.Model):
-    """What a converted trace was read from, compressed. A native trace is its own original."""
+    """What a trace was read from, compressed. A native trace with no additions is its own original."""
 
     trace = models.OneToOneField(StoredTrace, models.CASCADE, primary_key=True)
     data = models.BinaryField()
+    # See `ingest.additions`.
+    added = ExactJson(null=True)
 
 
 class Job(models.Model):

@@ -1,21 +1,35 @@
 """Put traces into the database, and get them back."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
 from ingest import zstd
 from ingest.hashing import digest, ordered_digest, text_digest
-from ingest.models import Body, Original, Project, StoredTrace, Toolset, Upload
-from ingest.readers import Record, Rejected
-from ingest.readers.recognition import grown
-from ingest.trace import Trace
+from ingest.models import Body, Original, Project, StoredTrace, Toolset
+from ingest.readers import Record
+from ingest.readers.values import parse
+from ingest.summary import outcome, summarise
+from ingest.trace import Json, Trace
 
 NAME_LENGTH = 300
 LOAD_BATCH = 200
 KEY_LENGTH = 32
+SUMMARY_COLUMNS = (
+    "task",
+    "outcome",
+    "tool_calls",
+    "failed_calls",
+    "tokens",
+    "cost",
+    "seconds",
+    "started",
+    "partly_read",
+)
+NOT_BLANK = re.compile(r"[^\s\ufeff]")
 
 _compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -33,6 +47,10 @@ class Packed:
     body: bytes
     tools: Tools
     original: bytes
+    added: Json
+    labels: Json
+    # Which of the records with this original in its file it is, from 1. 0 for what came in no file.
+    copy: int = 0
 
     @property
     def size(self) -> int:
@@ -60,8 +78,38 @@ def pack(record: Record) -> Packed:
         model=trace.model[:NAME_LENGTH],
         steps=len(body["messages"]),
     )
+    row.source = source_key(record.original) if record.original else row.digest[:KEY_LENGTH]
+    set_summary(row, trace)
     original = record.original and zstd.compress(record.original, 1)
-    return Packed(row, zstd.compress(_compact(body).encode(), 1), tools, original)
+    labels = body.get("labels") or {}
+    return Packed(row, zstd.compress(_compact(body).encode(), 1), tools, original, record.added, labels)
+
+
+def set_summary(row: StoredTrace, trace: Trace) -> None:
+    summary = summarise(trace)
+    for column in SUMMARY_COLUMNS:
+        setattr(row, column, getattr(summary, column))
+    row.task = summary.task and summary.task[:NAME_LENGTH]
+
+
+def set_outcome(row: StoredTrace, labels: Json, project: Project) -> None:
+    """Apart from the summary, since the project's path holds still only under `lock_for_storing`."""
+    if project.outcome_path:
+        row.outcome = outcome(Trace({"labels": labels}), project.outcome_path)
+
+
+def source_key(original: bytes) -> str:
+    """Of what the original says, however it was spaced. One record hashes alike whichever reader claims it."""
+    text = original.decode(errors="replace")
+    values = []
+    try:
+        end = 0
+        while start := NOT_BLANK.search(text, end):
+            value, end = parse(text, start.start())
+            values.append(value)
+        return digest(values[0] if len(values) == 1 else values)[:KEY_LENGTH]
+    except (ValueError, RecursionError):  # what a reader skips can be nested deeper than a trace
+        return text_digest(text)[:KEY_LENGTH]
 
 
 def _family(trace: Trace) -> str:
@@ -75,65 +123,19 @@ def run_key(format: str, run: str) -> str:
     return digest([format, run])[:KEY_LENGTH]
 
 
-def store(upload: Upload, batch: Sequence[Packed]) -> tuple[list[StoredTrace], list[Rejected]]:
-    """Store those traces that the project does not have yet. Call it in a transaction."""
-    # Two uploads of one file must not both find a trace missing.
-    project = Project.objects.select_for_update(no_key=True).get(pk=upload.project_id)
-    runs = project.traces.filter(run__in={packed.row.run for packed in batch if packed.row.run}).exclude(run="")
-    known = set(runs.values_list("run", flat=True))
-    fresh: list[Packed] = []
-    continued: list[Packed] = []
-    for packed in batch:
-        (continued if packed.row.run and packed.row.run in known else fresh).append(packed)
-        known.add(packed.row.run)
-    rows = _insert(project, upload, fresh)
-    refused = []
-    for packed in continued:
-        latest = runs.filter(run=packed.row.run).order_by("pk").last()
-        outcome = _revise(project, upload, latest, packed) if latest else _insert(project, upload, [packed])
-        if isinstance(outcome, Rejected):
-            refused.append(outcome)
-        else:
-            rows += outcome
-    return rows, refused
-
-
-def _revise(project: Project, upload: Upload, latest: StoredTrace, more: Packed) -> list[StoredTrace] | Rejected:
-    """Add entries to a stored run. If that changes its trace, the result is a new revision."""
-    whole = grown(more.row.format, load_original(latest), zstd.decompress(more.original))
-    if whole is None:
-        return []
-    whole = replace(whole, line=more.row.line, member=more.row.member)
-    if isinstance(whole, Rejected):
-        return whole
-    revision = pack(whole)
-    revision.row.replaces = latest
-    revision.row.family = latest.family
-    if rows := _insert(project, upload, [revision]):
-        StoredTrace.objects.filter(pk=latest.pk).update(current=False)
-    else:
-        # Entries that add nothing yet may still link later ones to their parents.
-        Original.objects.filter(pk=latest.pk).update(data=revision.original)
-    return rows
-
-
-def _insert(project: Project, upload: Upload, batch: Sequence[Packed]) -> list[StoredTrace]:
-    same_digest = project.traces.filter(digest__in={packed.row.digest for packed in batch})
-    known = set(same_digest.values_list("digest", "occurrence"))
-    new = []
-    for packed in batch:
-        identity = (packed.row.digest, packed.row.occurrence)
-        if identity not in known:
-            known.add(identity)
-            packed.row.project_id = project.pk
-            packed.row.upload_id = upload.pk
-            new.append(packed)
+def insert(project: Project, new: Sequence[Packed]) -> list[StoredTrace]:
+    """Each row must name its upload. Needs `lock_for_storing`."""
+    for packed in new:
+        packed.row.project_id = project.pk
+        set_outcome(packed.row, packed.labels, project)
     toolsets = _toolset_ids(project, {packed.tools.digest: packed.tools.data for packed in new if packed.tools.data})
     rows = StoredTrace.objects.bulk_create(packed.row for packed in new)
     Body.objects.bulk_create(
         Body(trace_id=packed.row.pk, toolset_id=toolsets.get(packed.tools.digest), data=packed.body) for packed in new
     )
-    Original.objects.bulk_create(Original(pk=packed.row.pk, data=packed.original) for packed in new if packed.original)
+    Original.objects.bulk_create(
+        Original(pk=packed.row.pk, data=packed.original, added=packed.added) for packed in new if packed.original
+    )
     return rows
 
 
@@ -155,6 +157,10 @@ def load_original(trace: StoredTrace) -> bytes:
     """The record in the format of its file."""
     original = Original.objects.filter(pk=trace.pk).first()
     return zstd.decompress(original.data) if original else _compact(load(trace.pk).record).encode()
+
+
+def load_additions(trace: StoredTrace) -> Json:
+    return Original.objects.filter(pk=trace.pk).values_list("added", flat=True).first() or {}
 
 
 def load_many(trace_ids: Iterable[int]) -> Iterator[tuple[int, Trace]]:

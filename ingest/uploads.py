@@ -9,10 +9,12 @@ from django.db import transaction
 from django.db.models import F
 
 from ingest import ledger, limits
+from ingest.intake import Intake
 from ingest.job_kinds import JobKind
 from ingest.models import Job, Project, Rejection, Upload
 from ingest.readers import Record, Rejected, Skipped, UnreadableFile, read
-from ingest.store import NAME_LENGTH, Packed, pack, store
+from ingest.store import NAME_LENGTH, Packed, pack
+from ingest.summaries import catch_up
 
 BATCH_RECORDS = 200
 BATCH_BYTES = 4_000_000
@@ -38,6 +40,7 @@ def read_upload(job: Job, upload_id: int) -> None:
     if Upload.objects.filter(project_id=job.project_id, deleting=True).exists():
         ledger.postpone(job, ledger.RETRY_DELAY)
         return
+    catch_up(job)
     upload = Upload.objects.get(pk=upload_id)
     error = ""
     skipped = Skipped()
@@ -102,25 +105,38 @@ def _numbered(records: Iterable[Record | Rejected]) -> Iterator[Packed | Rejecte
         seen.execute("CREATE TABLE seen (key BLOB PRIMARY KEY, times INTEGER) WITHOUT ROWID")
         member = ""
         files = 0
+        position = 0
         for record in records:
-            if isinstance(record, Rejected):
-                yield record
-                continue
             if record.member != member:
                 member = record.member
                 files += 1
+                position = 0
+            position += 1
+            if isinstance(record, Rejected):
+                yield record
+                continue
             packed = pack(record)
-            key = files.to_bytes(4) + bytes.fromhex(packed.row.digest[:24])
-            [earlier] = seen.execute("SELECT times FROM seen WHERE key = ?", [key]).fetchone() or [0]
-            seen.execute("REPLACE INTO seen VALUES (?, ?)", [key, earlier + 1])
-            packed.row.occurrence = earlier + 1
+            row = packed.row
+            row.position = position
+            row.occurrence = _count(seen, files, row.digest)
+            packed.copy = _count(seen, files, row.source) if record.original else row.occurrence
             yield packed
+
+
+def _count(seen: sqlite3.Connection, file: int, digest: str) -> int:
+    """How often the file has held this hash, this time included."""
+    key = file.to_bytes(4) + bytes.fromhex(digest)
+    [earlier] = seen.execute("SELECT times FROM seen WHERE key = ?", [key]).fetchone() or [0]
+    seen.execute("REPLACE INTO seen VALUES (?, ?)", [key, earlier + 1])
+    return earlier + 1
 
 
 def store_batch(upload: Upload, batch: Batch, rank: int = 0, bytes_read: int = 0) -> None:
     """Store traces and rejections, count them on their upload, and have the traces scored. Needs a transaction."""
-    stored, refused = store(upload, [entry for entry in batch if isinstance(entry, Packed)])
-    refused += (entry for entry in batch if isinstance(entry, Rejected))
+    intake = Intake(upload)
+    intake.take([entry for entry in batch if isinstance(entry, Packed)])
+    stored = intake.stored
+    refused = intake.refused + [entry for entry in batch if isinstance(entry, Rejected)]
     Rejection.objects.bulk_create(
         Rejection(upload=upload, member=each.member[:NAME_LENGTH], line=each.line, cause=each.cause) for each in refused
     )
@@ -128,6 +144,7 @@ def store_batch(upload: Upload, batch: Batch, rank: int = 0, bytes_read: int = 0
         stored=F("stored") + len(stored),
         duplicates=F("duplicates") + len(batch) - len(stored) - len(refused),
         rejected=F("rejected") + len(refused),
+        records_read=F("records_read") + len(batch),
         bytes_read=bytes_read,
     )
     if stored:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from ingest.models import StoredTrace, Upload
@@ -51,9 +51,11 @@ def visible_uploads(member: Member) -> QuerySet[Upload]:
         return uploads.none()
     if not (studies := blinding_studies(member)):
         return uploads
-    hidden = StoredTrace.objects.filter(held_by(studies), upload=OuterRef("pk"))
-    # Which traces an upload repeated is not recorded, so they may be hidden ones.
-    return uploads.filter(~Exists(hidden), duplicates=0)
+    hidden = StoredTrace.objects.filter(held_by(studies))
+    brought = hidden.filter(upload=OuterRef("pk"))
+    repeated = hidden.filter(repeats__upload=OuterRef("pk"))
+    perhaps_repeated = hidden.filter(project_id=member.project_id, pk__lte=OuterRef("may_repeat_upto"))
+    return uploads.filter(~Exists(brought), ~Exists(repeated), Q(may_repeat_upto=0) | ~Exists(perhaps_repeated))
 
 
 def held_by(studies: Iterable[Study]) -> Exists:

@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 
 from ingest import ledger
 from ingest.job_kinds import JobKind
+from ingest.locks import hold_off_deletions
 from ingest.models import Job, StoredTrace, Upload
 from ingest.store import load, load_many
 from scoring.custom.plugins import ADDED_BY
@@ -93,6 +94,7 @@ def remove_findings(trace_id: int, finding_ids: Sequence[int]) -> None:
 
 @transaction.atomic
 def _revise(trace_id: int, keep: Callable[[StoredFinding], bool], new: list[Finding]) -> None:
+    hold_off_deletions(StoredTrace.objects.get(pk=trace_id).project_id)
     trace = StoredTrace.objects.select_for_update(no_key=True).get(pk=trace_id)
     stored = list(trace.findings.all())
     save_findings({trace_id: [row.as_finding() for row in stored if keep(row)] + new}, stored)
@@ -111,12 +113,12 @@ def _score(job: Job, trace_ids: list[int], *, again: bool) -> None:
     with ledger.holding(job):
         rows = StoredTrace.objects.select_for_update(no_key=True).filter(pk__in=scans).order_by("pk")
         # A pending trace belongs to its first scoring, which alone counts it on its upload.
-        states = rows.values_list("pk", "upload_id", "status")
-        uploads = {pk: upload_id for pk, upload_id, status in states if (status != Status.PENDING) == again}
-        _save({pk: scans[pk] for pk in uploads}, again=again)
+        states = rows.values_list("pk", "upload_id", "amends_id", "status", named=True)
+        due = [row for row in states if (row.status != Status.PENDING) == again]
+        _save({row.pk: scans[row.pk] for row in due}, again=again)
         if not again:
-            _count((upload_id, "errored" if scans[pk].errors else "scored") for pk, upload_id in uploads.items())
-        traces_scored.send(None, project_id=job.project_id, trace_ids=list(uploads), again=again)
+            _count((row.upload_id, "errored" if scans[row.pk].errors else "scored") for row in due if not row.amends_id)
+        traces_scored.send(None, project_id=job.project_id, trace_ids=[row.pk for row in due], again=again)
         # The rescoring for a change made meanwhile may already have passed these traces.
         if project_scanner(job.project_id).fingerprint != scanner.fingerprint:
             _queue_rescoring(job.project_id, trace_ids)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ingest.trace import Json, Trace
@@ -44,6 +44,7 @@ class Record:
     format: str = "native"
     original: bytes = b""  # empty for a native trace, which is its own original
     run: str = ""
+    added: Json = field(default_factory=dict)  # see `ingest.additions`
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def trace(request: Request, trace_id: int) -> Response:
 @extend_schema(request=None, responses={202: None})
 @api_view(["POST"])
 def upload(request: Request, upload_id: int) -> Response:
-    """Delete an upload and its traces for good. The upload answers 404 once they have all gone."""
+    """Delete an upload for good, with the traces that no other holds. It answers 404 once they have all gone."""
     actions.delete_upload(*access_upload_to_delete(request.user, upload_id))
     return Response(status=202)
 

@@ -1,7 +1,7 @@
 """The slow part of a deletion, in short transactions. Each job can stop anywhere and run again."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,10 +10,11 @@ from django.db.models import CASCADE, Max, Model, QuerySet
 
 from ingest import ledger
 from ingest.job_kinds import JobKind
-from ingest.models import Job, Project, Rejection, StoredTrace, Toolset, Upload
+from ingest.models import Job, Project, Rejection, Repeat, StoredTrace, Toolset, Upload
 from reviewer.deletion import sqlite
 from reviewer.deletion.designs import prune_designs
-from reviewer.deletion.traces import erase
+from reviewer.deletion.holders import Traces, brought_by, held_elsewhere, holders, pass_on, possible_holders
+from reviewer.deletion.traces import erase, with_later_revisions, with_revisions
 from reviewer.models import Item
 from reviewer.models.audits import AuditRow
 from reviewer.models.results import DeletedItem, LogEntry
@@ -29,6 +30,7 @@ LARGE: tuple[tuple[type[Model], str], ...] = (
     (Item, "study__project"),
     (DeletedItem, "study__project"),
     (LogEntry, "study__project"),
+    (Repeat, "upload__project"),
     (StoredTrace, "project"),
     (Toolset, "project"),
     (Change, "project"),
@@ -40,27 +42,52 @@ def queue(kind: JobKind, project_id: int, **arguments: Any) -> None:
     ledger.enqueue(kind, project_id, queue=ledger.LONG_QUEUE, **arguments)
 
 
-def queue_clean_up(project_id: int, user_id: int, digest: str = "", run: str = "") -> None:
+def queue_clean_up(
+    project_id: int,
+    user_id: int,
+    digest: str = "",
+    run: str = "",
+    sources: Sequence[str] = (),
+    files: Sequence[int] = (),
+) -> None:
     newest = Upload.objects.filter(project_id=project_id).aggregate(pk=Max("pk", default=0))["pk"]
-    queue(JobKind.CLEAN_UP, project_id, user_id=user_id, newest_upload=newest, digest=digest, run=run)
+    deleted = {"digest": digest, "run": run, "sources": sources, "files": files}
+    queue(JobKind.CLEAN_UP, project_id, user_id=user_id, newest_upload=newest, **deleted)
+
+
+def files_holding(traces: Traces, project_id: int) -> list[int]:
+    """The uploads whose stored file goes with these traces. Nothing needs a file that has been read."""
+    uploads = holders(traces) | possible_holders(traces, project_id)
+    return list(uploads.exclude(file="").values_list("pk", flat=True))
 
 
 def reads(project_id: int) -> QuerySet[Job]:
     return Job.objects.filter(project_id=project_id, handler=JobKind.READ_UPLOAD)
 
 
-def clean_up(job: Job, user_id: int, newest_upload: int, digest: str, run: str) -> None:
+def clean_up(
+    job: Job,
+    user_id: int,
+    newest_upload: int,
+    digest: str,
+    run: str,
+    sources: Sequence[str] = (),
+    files: list[int] | None = None,
+) -> None:
     """What follows the deletion of traces. Uploads that came after it are left alone."""
     if reads(job.project_id).filter(pk__lt=job.pk, failed=False).exists():
         ledger.postpone(job, ledger.RETRY_DELAY)
         return
+    uploads = Upload.objects.filter(project_id=job.project_id, pk__lte=newest_upload)
     # A file that was still being read may have brought a deleted trace back.
     earlier = StoredTrace.objects.filter(project_id=job.project_id, upload__lte=newest_upload)
-    with ledger.holding(job):
-        for returned in (earlier.filter(digest=digest), earlier.filter(run=run).exclude(run="")):
-            erase(returned, job.project_id, user_id)
-    # Which files repeated a trace is not recorded, so all of them go. Nothing needs a file that has been read.
-    _drop_files(Upload.objects.filter(project_id=job.project_id, pk__lte=newest_upload))
+    same = (earlier.filter(digest=digest), earlier.filter(source__in=sources), earlier.filter(run=run).exclude(run=""))
+    for returned in same:
+        _drop_files(uploads.filter(pk__in=files_holding(returned, job.project_id)))
+        with ledger.holding(job, deleting=True):
+            erase(with_revisions(returned, job.project_id), job.project_id, user_id)
+    # A job from before repeats were recorded names no files, so any could hold its trace.
+    _drop_files(uploads if files is None else uploads.filter(pk__in=files))
     prune_designs(job)
     if _scrubbed(job):
         ledger.finish(job)
@@ -77,7 +104,13 @@ def erase_upload(job: Job, upload_id: int, file: str, user_id: int) -> None:
 
 def erase_part_of_upload(upload_id: int, project_id: int, user_id: int) -> bool:
     """Returns whether more is left. The last part takes the upload itself."""
-    if erase(StoredTrace.objects.filter(upload=upload_id)[:BATCH], project_id, user_id) >= BATCH:
+    part = list(brought_by(upload_id).annotate(stays=held_elsewhere(upload_id)).order_by("pk")[:BATCH])
+    pass_on([row for row in part if row.stays], upload_id)
+    going = StoredTrace.objects.filter(pk__in=[row.pk for row in part if not row.stays])
+    erase(with_later_revisions(going, project_id), project_id, user_id)
+    if len(part) == BATCH:
+        return True
+    if _delete_part(Repeat.objects.filter(upload=upload_id)):
         return True
     if _delete_part(Rejection.objects.filter(upload=upload_id)):
         return True
@@ -94,7 +127,7 @@ def erase_project(job: Job) -> None:
         if _is_leaf(model) and model is not Job:
             _repeat(job, partial(_delete_part, model._base_manager.filter(**{link.field.name: project_id})))
     _drop_files(Upload.objects.filter(project_id=project_id))
-    with ledger.holding(job):
+    with ledger.holding(job, deleting=True):
         Project.objects.filter(pk=project_id).delete()
         # A job needs a project, so an empty one stands in until the last job ends.
         Project.objects.create(pk=project_id, name=DELETED_PROJECT)
@@ -119,7 +152,7 @@ def _delete_part(rows: QuerySet[Any]) -> bool:
 
 def _repeat(job: Job, step: Callable[[], bool]) -> None:
     while True:
-        with ledger.holding(job):
+        with ledger.holding(job, deleting=True):
             more = step()
         if not more:
             return

@@ -1,55 +1,65 @@
 """Erase stored traces. Foreign keys take most of what quotes them; this takes the rest."""
 
-from collections import Counter
+from django.db.models import Exists, F, OuterRef, Q
 
-from django.db.models import Exists, F, OuterRef, QuerySet
-
-from ingest.models import Body, Project, StoredTrace, Toolset, Upload
+from ingest.models import Body, Project, StoredTrace, Toolset
 from ingest.readers.formats import opentelemetry
 from ingest.store import run_key
+from reviewer.deletion.holders import Traces, count_on_uploads
 from reviewer.deletion.items import retire_items
+from reviewer.deletion.revisions import step_back
 from reviewer.models.live import PendingSpan
 from reviewer.models.triage import Change, ChangedTrace
 from reviewer.timeline.stored import forget_outlines
-
-ERASED_NOTE = "(This note was deleted with a trace.)"
-COUNTERS: dict[int, str] = {StoredTrace.Status.SCORED: "scored", StoredTrace.Status.ERRORED: "errored"}
+from scoring.models.signals import traces_scored
 
 
-def with_copies(trace: StoredTrace) -> QuerySet[StoredTrace]:
-    """The trace and its identical copies."""
-    return StoredTrace.objects.filter(project_id=trace.project_id, digest=trace.digest)
+def with_copies(trace: StoredTrace) -> Traces:
+    """The trace, its identical copies and their revisions."""
+    copies = StoredTrace.objects.filter(project_id=trace.project_id, digest=trace.digest)
+    return with_revisions(copies, trace.project_id)
 
 
-def with_revisions(traces: QuerySet[StoredTrace], project_id: int) -> QuerySet[StoredTrace]:
+def with_revisions(traces: Traces, project_id: int) -> Traces:
     """Revisions repeat each other's text, so a run goes as a whole."""
     found = dict(traces.values_list("pk", "run"))
     revisions = StoredTrace.objects.filter(project_id=project_id, run__in=set(found.values())).exclude(run="")
     return StoredTrace.objects.filter(pk__in=[*found, *revisions.values_list("pk", flat=True)])
 
 
-def erase(traces: QuerySet[StoredTrace], project_id: int, user_id: int) -> int:
-    """Returns how many went, with their revisions. Call it in a transaction."""
-    # Storing takes the same lock, so no new trace comes to rely on a revision or a tool list that is going.
-    Project.objects.select_for_update(no_key=True).get(pk=project_id)
-    traces = with_revisions(traces, project_id)
-    rows = list(traces.select_for_update().order_by("pk").values_list("upload_id", "status", "run"))
+def with_later_revisions(traces: Traces, project_id: int) -> Traces:
+    runs = StoredTrace.objects.filter(project_id=project_id).exclude(run="")
+    earlier = runs.filter(run=OuterRef("run"), pk__lt=OuterRef("pk"), pk__in=traces)
+    later = runs.filter(Exists(earlier), run__in=traces.values("run"))
+    return StoredTrace.objects.filter(Q(pk__in=traces) | Q(pk__in=later))
+
+
+def erase(traces: Traces, project_id: int, user_id: int) -> None:
+    """Needs `lock_for_deleting`. With any revision must come all the later ones."""
+    rows = list(traces.only("upload", "amends", "status", "run"))
+    if not rows:
+        return
+    traces = StoredTrace.objects.filter(pk__in=[row.pk for row in rows])
     toolsets = set(Body.objects.filter(trace__in=traces).values_list("toolset", flat=True))
-    retire_items(traces, user_id)
     changes = set(ChangedTrace.objects.filter(trace__in=traces).values_list("change", flat=True))
-    _drop_pending_spans(project_id, {run for _, _, run in rows if run})
+    retire_items(traces, user_id)
+    restored = step_back(traces, project_id)
     traces.delete()
+    _drop_pending_spans(project_id, {row.run for row in rows if row.run})
     Change.objects.filter(~Exists(ChangedTrace.objects.filter(change=OuterRef("pk"))), pk__in=changes).delete()
-    Change.objects.filter(pk__in=changes).exclude(note="").update(note=ERASED_NOTE)
     Toolset.objects.filter(pk__in=toolsets, body=None).only("pk").delete()
-    for (upload_id, status), count in Counter(row[:2] for row in rows).items():
-        counters = filter(None, ["stored", COUNTERS.get(status)])
-        Upload.objects.filter(pk=upload_id).update(**{name: F(name) - count for name in counters})
+    count_on_uploads(rows, -1)
+    Project.objects.filter(pk=project_id).update(deletions=F("deletions") + 1)
+    if restored:
+        traces_scored.send(None, project_id=project_id, trace_ids=restored, again=True)
     forget_outlines()
-    return len(rows)
 
 
 def _drop_pending_spans(project_id: int, runs: set[str]) -> None:
+    if not runs:
+        return
+    staying = StoredTrace.objects.filter(project_id=project_id, run__in=runs).exclude(run="")
+    gone = runs - set(staying.values_list("run", flat=True))
     pending = PendingSpan.objects.filter(project_id=project_id)
-    waiting = pending.values_list("trace_id", flat=True).distinct() if runs else ()
-    pending.filter(trace_id__in=[each for each in waiting if run_key(opentelemetry.LOG.name, each) in runs]).delete()
+    waiting = pending.values_list("trace_id", flat=True).distinct()
+    pending.filter(trace_id__in=[each for each in waiting if run_key(opentelemetry.LOG.name, each) in gone]).delete()

@@ -1,5 +1,7 @@
 """Exports, for pages and API alike."""
 
+from itertools import chain
+
 from django.http import QueryDict, StreamingHttpResponse
 
 from reviewer.access import log_view
@@ -9,6 +11,7 @@ from reviewer.exports.sources import FilterSource, StudySource
 from reviewer.exports.streams import download, export
 from reviewer.models import Member, Study
 from reviewer.traces.filters import filtered
+from reviewer.traces.overlap import NoDeletion
 from reviewer.web.errors import Refused
 from reviewer.web.validation import valid
 from scoring.corpus.options import Options
@@ -20,18 +23,22 @@ def export_study(study: Study, suffix: str, query: QueryDict) -> StreamingHttpRe
     unknown = [name for name in options.classes if name not in classes]
     if unknown:
         raise Refused(f"The codebook has no class {unknown[0]}. It has {', '.join(classes)}.")
-    return export(StudySource(study), suffix, options)
+    return export(StudySource(study), suffix, options, NoDeletion(study.project_id))
 
 
 def export_bundle(study: Study, query: QueryDict) -> StreamingHttpResponse:
-    return download(bundle(study, _options(BundleQuery, query)), f"study-{study.pk}", "zip")
+    with NoDeletion(study.project_id):
+        content = bundle(study, _options(BundleQuery, query))
+        first = next(content)  # by which time every trace has been read
+    return download(chain([first], content), f"study-{study.pk}", "zip")
 
 
 def export_traces(member: Member, suffix: str, query: QueryDict) -> StreamingHttpResponse:
     source = FilterSource(member.project_id, filtered(member, query))
     options = _options(ExportQuery, query)
+    guard = NoDeletion(member.project_id)
     log_view(member)
-    return export(source, suffix, options)
+    return export(source, suffix, options, guard)
 
 
 def _options(serializer: type[BundleQuery], query: QueryDict) -> Options:

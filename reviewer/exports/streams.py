@@ -9,6 +9,7 @@ from ingest.store import load_many
 from ingest.trace import Json
 from reviewer.exports.sources import Source
 from reviewer.exports.stored import spliced_lines
+from reviewer.traces.overlap import NoDeletion
 from scoring.corpus import writers
 from scoring.corpus.options import Options, label_of, training_example, with_review
 from scoring.corpus.redaction import Redactor, redact_reviewed
@@ -29,8 +30,9 @@ def download(content: Iterable[bytes], name: str, suffix: str) -> StreamingHttpR
     return StreamingHttpResponse(content, content_type=CONTENT_TYPES[suffix], headers=headers)
 
 
-def export(source: Source, suffix: str, options: Options) -> StreamingHttpResponse:
-    return download(_content(source, suffix, options), "-".join(filter(None, [source.name, options.split])), suffix)
+def export(source: Source, suffix: str, options: Options, guard: NoDeletion) -> StreamingHttpResponse:
+    content = guard.guarding(_content(source, suffix, options))
+    return download(content, "-".join(filter(None, [source.name, options.split])), suffix)
 
 
 def reviewed(reviews: Iterable[tuple[int, Json]], options: Options) -> Iterator[Json]:

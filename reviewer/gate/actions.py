@@ -8,7 +8,8 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from ingest.hashing import spaced_digest
-from ingest.models import Project, StoredTrace
+from ingest.locks import hold_off_deletions, lock_for_storing
+from ingest.models import StoredTrace
 from ingest.readers import Record
 from ingest.readers.native import BadRecord, validate
 from ingest.store import NAME_LENGTH, pack
@@ -97,6 +98,7 @@ def give_up(member: Member, decision: Decision) -> None:
 @transaction.atomic
 def answer(member: Member, decision: Decision, outcome: str, note: str = "", version: int | None = None) -> Decision:
     """A person's answer, which also decides the trace in triage. `version` is triage's, as they last saw it."""
+    hold_off_deletions(member.project_id)
     now = timezone.now()
     row = Decision.objects.filter(pk=decision.pk)
     if not row.filter(outcome=Outcome.DEFER, expires__gt=now).update(outcome=outcome, answered=now):
@@ -182,7 +184,7 @@ def _logged(member: Member, new: Decision, trace: Trace) -> Decision:
 def _keep(project_id: int, trace: Trace) -> int:
     """Store the trace like any other, so that it is scored, searched and triaged. Each decision gets its own copy."""
     packed = pack(Record(trace=trace, line=1))
-    project = Project.objects.select_for_update(no_key=True).get(pk=project_id)
+    project = lock_for_storing(project_id)
     copies = project.traces.filter(digest=packed.row.digest).order_by("occurrence")
     packed.row.occurrence = (copies.values_list("occurrence", flat=True).last() or 0) + 1
     name = f"Gate, {timezone.now():%Y-%m-%d}"

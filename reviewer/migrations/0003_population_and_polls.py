@@ -4,26 +4,25 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('ingest', '0001_initial'),
-        ('reviewer', '0002_text_index'),
+        ("ingest", "0001_initial"),
+        ("reviewer", "0002_text_index"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='decision',
-            name='given_up',
+            model_name="decision",
+            name="given_up",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='decision',
-            name='polled',
+            model_name="decision",
+            name="polled",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='study',
-            name='population',
-            field=models.ManyToManyField(related_name='+', to='ingest.storedtrace'),
+            model_name="study",
+            name="population",
+            field=models.ManyToManyField(related_name="+", to="ingest.storedtrace"),
         ),
     ]

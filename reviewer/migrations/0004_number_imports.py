@@ -4,19 +4,18 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('reviewer', '0003_population_and_polls'),
+        ("reviewer", "0003_population_and_polls"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='outsidelabel',
-            name='import_number',
+            model_name="outsidelabel",
+            name="import_number",
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddIndex(
-            model_name='logentry',
-            index=models.Index(fields=['study', 'kind'], name='log_by_kind'),
+            model_name="logentry",
+            index=models.Index(fields=["study", "kind"], name="log_by_kind"),
         ),
     ]

@@ -21,3 +21,9 @@ class FilePart(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["name", "number"], name="file_part_once")]
+
+
+class Milestone(models.Model):
+    """Something that an installation does once, such as adding the demo."""
+
+    name = models.CharField(max_length=50, primary_key=True)

@@ -13,7 +13,7 @@ from scoring.jobs import add_findings, remove_findings
 
 
 def carry_notes(project_id: int, trace_ids: list[int]) -> None:
-    revised = StoredTrace.objects.filter(pk__in=trace_ids, current=True, replaces__isnull=False)
+    revised = StoredTrace.objects.filter(pk__in=trace_ids, current=True).exclude(run="")
     latest = dict(revised.values_list("run", "pk"))
     if not latest:
         return

@@ -10,6 +10,7 @@ from django.db.models import Exists, F, Max, Model, OuterRef, Q, QuerySet, Subqu
 from django.db.models.functions import Coalesce
 from django.http import QueryDict
 
+from ingest.locks import hold_off_deletions
 from ingest.models import StoredTrace
 from reviewer.access import ANALYST
 from reviewer.models import Member
@@ -131,6 +132,7 @@ def save_view(member: Member, name: str, query: str) -> SavedView:
 
 def take_turn(project_id: int) -> None:
     """Until this transaction ends, nobody else changes the project's triage, so versions commit in order."""
+    hold_off_deletions(project_id)
     if connection.vendor == "postgresql":  # SQLite has one writer anyway
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [LOCK_SPACE, project_id])

@@ -26,12 +26,12 @@ def follow_scoring(project_id: int, trace_ids: list[int], again: bool, **_: Any)
     touched = scored.filter(Q(standing__isnull=False) | Q(replaces__standing__isnull=False))
     if pairs := list(touched.values_list("pk", "replaces_id")):
         take_turn(project_id)
-        _reopen(project_id, _hand_on([pk for pair in pairs for pk in pair if pk]))
+        _reopen(project_id, hand_on([pk for pair in pairs for pk in pair if pk]))
     if not again:
         carry_notes(project_id, trace_ids)
 
 
-def _hand_on(trace_ids: list[int]) -> set[int]:
+def hand_on(trace_ids: list[int]) -> set[int]:
     """Move these traces' triage to their latest revisions, whose ids are returned."""
     latest = set(trace_ids)
     successor = StoredTrace.objects.filter(replaces_id=OuterRef("trace_id")).values("pk")

@@ -31,6 +31,8 @@ from scoring.results.record import PERSON, StudyRecord
 # In format 2 the log can withdraw an import. A bundle states the oldest format that can hold it.
 FORMATS = (1, 2)
 MANIFEST = "SHA256SUMS"
+# Fewer characters could match some entry of a long log by chance.
+SHORTEST_HEAD = 8
 DAMAGE = (ArithmeticError, AttributeError, LookupError, OSError, RecursionError, TypeError, ValueError)
 ZIP_DAMAGE = (BadZipFile, EOFError, NotImplementedError, zlib.error)
 
@@ -49,9 +51,7 @@ def verify(path: Path, head: str = "") -> Iterator[str]:
         raise BadBundle(f"The bundle is damaged, or is not one: {error!r}, after opening {bundle.opened}.") from error
     if deleted := bundle.record.deleted:
         yield f"The log records the deletion of {len(deleted):,} of the items. Their labels count; their text is gone."
-    last = bundle.log[-1]["hash"]
-    _expect(last.startswith(head.lower()), f"The log ends in {last}, not in {head}.")
-    yield f"The log ends in {last}" + (", as expected." if head else ". Compare that with the hash that was published.")
+    yield from _head(bundle.log, head.strip().lower())
 
 
 class Bundle:
@@ -235,6 +235,34 @@ def _parquet(bundle: Bundle) -> str:
                 same = row and wanted and all(row.get(key) == as_text(value) for key, value in wanted.items())
                 _expect(same, f"{name} differs from corpus.jsonl.")
     return "The Parquet files hold the same corpus."
+
+
+def _head(log: list[Json], head: str) -> Iterator[str]:
+    """Only deletions may follow a published hash, since a lead must be able to honour one at any time."""
+    last = log[-1]["hash"]
+    if last.startswith(head):
+        yield f"The log ends in {last}" + (
+            ", as expected." if head else ". Compare that with the hash that was published."
+        )
+        return
+    found = [entry["number"] for entry in log if entry["hash"].startswith(head)]
+    _expect(found, f"The log ends in {last}, not in {head}, and no earlier entry has that hash.")
+    _expect(len(head) >= SHORTEST_HEAD, f"Give {SHORTEST_HEAD} or more characters of a hash that is not the last.")
+    later = log[found[-1] :]
+    listed = "".join(f"\n      entry {entry['number']}, {entry['at']}: {_event(entry)}" for entry in later)
+    # The design is pruned after a deletion, and for no other reason.
+    allowed = {"deleted", "pruned"} if any(entry["kind"] == "deleted" for entry in log) else set()
+    others = {entry["kind"] for entry in later} - allowed
+    _expect(not others, f"{head} is entry {found[-1]} of the log, but more than deletions follow:{listed}")
+    yield f"{head} is entry {found[-1]} of the log, and only deletions follow:{listed}"
+    yield f"The log ends in {last}."
+
+
+def _event(entry: Json) -> str:
+    if entry["kind"] == "pruned":
+        return "the design was rewritten without the deleted items' names, so that hash does not cover its text"
+    item = entry["data"].get("item")
+    return entry["kind"] if item is None else f"{entry['kind']}, item {item}"
 
 
 def _differences(stated: Any, computed: Any, place: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from ingest import store
 from tests.support.formats import FILES, OUTLINE, RPC, SPANS, as_bytes, claude_lines, outline, zipped
+from tests.support.markup import unwrapped
 from tests.support.traces import benign, jsonl, trace
 
 SESSION = claude_lines()
@@ -59,7 +60,7 @@ def test_the_page_and_the_api_show_what_was_rejected_and_skipped(lead, project, 
 
 def test_the_project_page_reports_a_new_upload_above_its_charts(lead, project, upload, page_client):
     upload(project, [benign(), benign(), {"messages": 1}])
-    page = page_client(lead).get(reverse("project", args=[project.pk])).content.decode()
+    page = unwrapped(page_client(lead).get(reverse("project", args=[project.pk])))
     assert page.index("2 stored, 0 already here, 1 rejected") < page.index("risk-charts")
 
 

@@ -107,14 +107,14 @@ def test_text_that_databases_refuse_comes_back_unchanged(project, upload):
 
 def test_an_interrupted_read_resumes_where_it_stopped(project, upload, monkeypatch):
     crashes = [False, True]
+    store_batch = uploads.store_batch
 
-    def crash_in_second_batch(*args):
-        stored = store.store(*args)
+    def crash_in_second_batch(*args, **options):
+        store_batch(*args, **options)
         if crashes and crashes.pop(0):
             raise RuntimeError
-        return stored
 
-    monkeypatch.setattr(uploads, "store", crash_in_second_batch)
+    monkeypatch.setattr(uploads, "store_batch", crash_in_second_batch)
     done = upload(project, b"oops\n" + jsonl([trace()] * 4))
 
     assert (counts(done), done.scored, crashes) == (("done", 4, 0, 1), 4, [])

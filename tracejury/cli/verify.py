@@ -7,7 +7,7 @@ from scoring.results.verify import BadBundle, verify
 
 @click.command("verify")
 @click.argument("bundle", type=click.Path(exists=True, path_type=Path))
-@click.option("--head", default="", metavar="HASH", help="The hash that the log must end in, or its first characters.")
+@click.option("--head", default="", metavar="HASH", help="A published hash or its start. Only deletions may follow.")
 def command(bundle: Path, head: str) -> None:
     """Check a study's bundle, zipped or unpacked. Needs no database.
 

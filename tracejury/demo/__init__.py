@@ -27,9 +27,11 @@ def add_demo(admin: Any) -> None:
     from django.core.files.base import ContentFile
 
     from ingest import ledger
+    from reviewer.models.operations import Milestone
     from reviewer.projects.actions import create_project, upload_file
 
-    if admin.memberships.filter(project__name=NAME).exists():
+    _, first_time = Milestone.objects.get_or_create(name="demo")
+    if not first_time or admin.memberships.filter(project__name=NAME).exists():
         return
     project = create_project(admin, NAME)
     lines = "".join(json.dumps(trace) + "\n" for trace in demo_traces())

@@ -22,7 +22,8 @@ def upload_files(request: PageRequest, project_id: int) -> HttpResponse:
 
 def upload(request: PageRequest, upload_id: int) -> HttpResponse:
     member, upload = access_upload(request.user, upload_id)
-    formats = upload.traces.values("format").annotate(count=Count("pk"), revisions=Count("replaces"))
+    brought = upload.traces.filter(amends=None)
+    formats = brought.values("format").annotate(count=Count("pk"), revisions=Count("replaces"))
     context = {
         "member": member,
         "upload": upload,

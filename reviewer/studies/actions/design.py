@@ -12,6 +12,7 @@ from reviewer.studies.actions import pool
 from reviewer.studies.design import Design
 from reviewer.studies.draw import Draw
 from reviewer.studies.sampling import Unit
+from reviewer.traces.overlap import NoDeletion, keep_traces
 from reviewer.web.errors import Conflict, Refused
 
 __all__ = ["Design", "close_study", "preview", "start_drawn", "start_study"]
@@ -27,13 +28,15 @@ def preview(lead: Member, traces: QuerySet[StoredTrace], design: Design) -> Draw
     """The items that a design would give. It reads the traces, so it stays outside the start's transaction."""
     if len(pool.members_named(lead.project, design.reviewers)) < design.seats:
         raise Refused(f"Each item is labelled by {design.seats}, so choose at least that many reviewers.")
-    return Draw(lead, traces, design, find(lead.project, design.codebook).parsed)
+    with NoDeletion(lead.project_id):
+        return Draw(lead, traces, design, find(lead.project, design.codebook).parsed)
 
 
 @transaction.atomic
 def start_drawn(lead: Member, draw: Draw) -> Study:
     """Lock the codebook, and freeze the items with their computed classes."""
     design = draw.design
+    keep_traces(lead.project_id, (unit.trace for unit in (*draw.practice, *draw.items)))
     locked = lock(lead.project, design.codebook, override=design.override)
     if locked.sha256 != draw.codebook.sha256:
         raise Conflict(f"{locked} was edited just now. Look at it, then start again.")

@@ -1,0 +1,39 @@
+"""When a run loses its later revisions, the last one that stays takes their place, with what people did."""
+
+from django.db.models import QuerySet
+
+from ingest.models import StoredTrace
+from reviewer.models.triage import Change, ChangedTrace, Standing, State, Tag, WeighedFinding
+from reviewer.timeline.revisions import carry_notes
+from reviewer.triage.rescoring import hand_on
+from scoring.models import StoredFinding
+
+
+def step_back(going: QuerySet[StoredTrace], project_id: int) -> list[int]:
+    """Call it just before they are deleted. Returns the ids of the revisions that are current again."""
+    earlier = StoredTrace.objects.filter(pk__in=going.values("replaces")).exclude(pk__in=going)
+    staying = list(earlier.select_related("replaced_by"))
+    ids = [row.pk for row in staying]
+    if not ids:
+        return []
+    going.update(current=False)
+    StoredTrace.objects.filter(pk__in=ids).update(current=True)
+    carry_notes(project_id, ids)
+    hand_on(ids)  # gathers each run's triage on its last revision
+    for row in staying:
+        last = going.filter(run=row.run).latest("pk")
+        for model in (Standing, Tag, ChangedTrace, WeighedFinding):
+            model._default_manager.filter(trace_id=last.pk).update(trace_id=row.pk)
+        _forget_later_findings(row)
+    return ids
+
+
+def _forget_later_findings(row: StoredTrace) -> None:
+    """Their quotes go, and so does a reopening that they caused."""
+    own_quotes = StoredFinding.objects.filter(trace=row).values("quote")
+    WeighedFinding.objects.filter(trace=row).exclude(quote__in=own_quotes).delete()
+    decisions = ChangedTrace.objects.filter(trace=row, change__kind=Change.Kind.STATE, change__undone=False)
+    since = row.replaced_by.created
+    decisions.filter(change__author=None, change__value=State.OPEN, change__created__gte=since).delete()
+    state = decisions.order_by("change_id").values_list("change__value", flat=True).last()
+    Standing.objects.filter(trace=row).update(state=state or State.OPEN)
