@@ -5,10 +5,11 @@ from functools import partial
 from typing import IO
 
 from ingest.readers.containers import Unpacker
-from ingest.readers.format import NotJson, Record, Rejected, Skipped, UnreadableFile
+from ingest.readers.format import Empty, NotJson, Record, Rejected, Skipped, UnreadableFile
+from ingest.readers.members import beside_others
 from ingest.readers.recognition import ACCEPTED, records
 
-__all__ = ["NotJson", "Record", "Rejected", "Skipped", "UnreadableFile", "read"]
+__all__ = ["NotJson", "Record", "Rejected", "Skipped", "UnreadableFile", "read", "read_among_others"]
 
 
 def read(file: IO[bytes], skipped: Skipped | None = None) -> Iterator[Record | Rejected]:
@@ -16,5 +17,13 @@ def read(file: IO[bytes], skipped: Skipped | None = None) -> Iterator[Record | R
     skipped = Skipped() if skipped is None else skipped
     try:
         yield from Unpacker(partial(records, skipped=skipped), skipped).read(file)
+    except Empty:
+        return
     except NotJson as error:
         raise NotJson(f"{error}. {ACCEPTED}; plain, or packed with gzip, Zstandard, zip or tar") from error
+
+
+def read_among_others(file: IO[bytes], name: str, skipped: Skipped) -> Iterator[Record | Rejected]:
+    """As `read`, for a file of a folder. One that was never meant to be a log is counted, and is no fault."""
+    found = Unpacker(partial(records, skipped=skipped), skipped).read(file)
+    return beside_others(name, found, skipped)

@@ -14,7 +14,8 @@ from typing import IO, Any
 
 from ingest import limits, zstd
 from ingest.readers import eval_archive, parquet
-from ingest.readers.format import NotJson, Rejected, Skipped, UnreadableFile
+from ingest.readers.format import Rejected, Skipped, UnreadableFile
+from ingest.readers.members import beside_others
 from ingest.readers.values import CHUNK, Values, values
 
 ZIP_ZSTANDARD = 93
@@ -117,12 +118,10 @@ class Unpacker:
 
     def _member(self, name: str, traces: Iterator[Any]) -> Iterator[Any]:
         try:
-            for found in traces:
+            for found in beside_others(name, traces, self.skipped):
                 yield replace(found, member=f"{name}/{found.member}" if found.member else name)
         except _OverLimit:
             raise
-        except NotJson:
-            self.skipped["files that are not JSON"] += 1
         except UnreadableFile as error:
             yield Rejected(1, str(error), name)
 

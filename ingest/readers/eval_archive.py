@@ -19,7 +19,7 @@ Members = Callable[[str], Values]
 def header(names: Collection[str], read: Members) -> Any:
     """None for any other zip. An interrupted run has only the journal's copy."""
     for name in ("header.json", "_journal/start.json"):
-        with suppress(NotJson):
+        with suppress(UnreadableFile):
             found = next(read(name), None) if name in names else None
             if isinstance(found, Value) and first(found.data, "eval.task") is not None:
                 return only(found.data, "version", "status", "eval")
@@ -42,11 +42,19 @@ def _whole(name: str, read: Members) -> Values:
     yield from read(name)
 
 
+def _part(name: str, read: Members) -> Values:
+    """A chunk that is not JSON is damage to its sample."""
+    try:
+        yield from read(name)
+    except NotJson as error:
+        yield Rejected(1, str(error))
+
+
 def _joined(folder: str, chunks: list[tuple[int, str, str]], names: Collection[str], read: Members) -> Values:
     found: defaultdict[str, list[Value]] = defaultdict(list)
     singles = [(kind, name) for kind in ("sample", "metadata") if (name := f"{folder}/{kind}.json") in names]
     members = singles + [(kind, name) for _, kind, name in chunks]
-    parts = ((kind, name, value) for kind, name in members for value in read(name))
+    parts = ((kind, name, value) for kind, name in members for value in _part(name, read))
     size = 0
     for kind, name, value in parts:
         if isinstance(value, Rejected):

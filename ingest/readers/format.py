@@ -59,4 +59,8 @@ class UnreadableFile(Exception):
 
 
 class NotJson(UnreadableFile):
-    """The file was never meant to hold traces. Inside an archive or a folder it is passed over."""
+    """The file was never meant to hold traces. Among others it is passed over, unless it is named as a log."""
+
+
+class Empty(NotJson):
+    """The file holds nothing but white space."""

@@ -11,6 +11,7 @@ from typing import IO, Any
 from ingest import limits
 from ingest.readers.format import Format, Log, Record, Rejected, Skipped, UnreadableFile
 from ingest.readers.formats import FORMATS, LOGS
+from ingest.readers.leftovers import count_left_out
 from ingest.readers.native import KINDS, MALFORMED, BadRecord, is_plain, validate
 from ingest.readers.values import Value, Values, parse
 from ingest.trace import Json, Trace
@@ -72,20 +73,28 @@ def _recognise(value: Value, logs: "_Logs", skipped: Skipped) -> Iterator[Record
             raise BadRecord(f"the record must be an object, but is {KINDS.get(type(data), 'null')}")
         elif not is_plain(data) and (found := _first_to_recognise(FORMATS, data)):
             name = found.name
+            parts = []
             for part in found.split(data):
+                parts.append(part)
                 yield _convert(found, part, value, skipped)
+            _count_envelope(data, parts, skipped)
         elif "messages" in data:
             _check_size(len(value.raw))
             yield Record(value.line, Trace(validate(data)))
         elif log := logs.format or _first_to_recognise(LOGS, data):
             name = log.name
-            if not logs.add(log, value):
+            if not logs.add(log, value, skipped):
                 skipped["records with no part of a trace"] += 1
         else:
             keys = ", ".join(key[:40] for key in list(data)[:8]) or "none"
             raise BadRecord(f"an object in no known format (its keys: {keys}). {ACCEPTED}")
     except MALFORMED as error:
         yield Rejected(value.line, _cause(name, error))
+
+
+def _count_envelope(whole: Json, parts: list[Json], skipped: Skipped) -> None:
+    if not any(part is whole for part in parts):
+        count_left_out(whole, parts, skipped)
 
 
 def _first_to_recognise(formats: tuple[Any, ...], data: Json) -> Any:
@@ -103,6 +112,7 @@ def _convert(found: Format, part: Json, value: Value, skipped: Skipped) -> Recor
         original, left_out = value.raw if part is value.data else _encode(part), Skipped()
         _check_size(len(original))
         trace = Trace(validate(found.convert(part, left_out)))
+        count_left_out(part, trace.record, left_out)
     except MALFORMED as error:
         return Rejected(value.line, _cause(found.name, error))
     skipped.update(+left_out)
@@ -134,6 +144,7 @@ def _convert_log(log: Log, entries: list[tuple[int, bytes]], skipped: Skipped) -
     if (converted := log.convert(data, left_out)) is not None:
         original = b"".join(raw + b"\n" for _, raw in entries)
         found.append(Record(entries[0][0], Trace(validate(converted)), "", log.name, original, log.run(data)))
+    count_left_out(data, converted, left_out)
     skipped.update(+left_out)
     return found
 
@@ -161,7 +172,7 @@ class _Logs:
     # For each trace: the line, offset and size of each entry.
     places: dict[Any, "array[int]"] = field(default_factory=dict)
 
-    def add(self, log: Log, value: Value) -> int:
+    def add(self, log: Log, value: Value, skipped: Skipped) -> int:
         """Returns how many entries the value held."""
         self.format = log
         entries = list(log.split(value.data))
@@ -173,6 +184,7 @@ class _Logs:
             places = self.places.setdefault((key, value.array if log.one_per_array else None), array("q"))
             places.extend((value.line, self.spool.tell(), len(raw)))
             self.spool.write(raw)
+        _count_envelope(value.data, [entry for _, entry in entries], skipped)
         return len(entries)
 
     def records(self, skipped: Skipped) -> Iterator[Record | Rejected]:

@@ -12,18 +12,20 @@ from itertools import count
 from typing import IO, Any, NamedTuple
 
 from ingest import limits
-from ingest.readers.format import NotJson, Rejected, Skipped, UnreadableFile
+from ingest.readers.format import Empty, NotJson, Rejected, Skipped, UnreadableFile
 
 CHUNK = 256 * 1024
 LONGEST_INTEGER = 4000  # Python refuses to convert many more digits than this
 
 OPENS_JSON = re.compile(rb'^\s*+(?:\{|\[\s*+(?:[]["{]|\Z))')
-JSON_LINE = re.compile(rb'^[ \t]*+\[?\{"', re.MULTILINE)
+JSON_LINE = re.compile(rb'^[ \t\0]*+\[?\{"', re.MULTILINE)
 JSON_RPC = re.compile(r'(?:\[\s*+)?\{\s*+"')
 TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?")
 # What tells a value that holds many traces from one trace that is too large.
 HOLDS_MANY = re.compile(r'\A\[|"(?:samples|simulations|resource_?[sS]pans|batches|spans|traces|data)"\s*+:\s*+\[')
-BETWEEN = re.compile(r"[\s,\ufeff]*+")
+BETWEEN = re.compile(r"[\s,\0\ufeff]*+")
+# A crash can leave zero bytes where a write was lost, and the next record then follows them on the same line.
+PADDING = re.compile(rb"(?<!\0)\0++(?=\{)")
 STRUCTURE = re.compile(r'["[\]{}]')
 INSIDE_STRING = re.compile(r'(?:[^"\\]++|\\.)*+', re.DOTALL)
 SIGNATURES = {b"%PDF": "a PDF", b"SQLite": "an SQLite database", b"\x89PNG": "an image"}
@@ -49,15 +51,28 @@ def values(stream: "io.BufferedReader[Any]", skipped: Skipped) -> Values:
     head = stream.peek().removeprefix(codecs.BOM_UTF8)
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head[:2] in (b"{\0", b"[\0", b"\0{", b"\0["):
         raise UnreadableFile("it is UTF-16 or UTF-32 text, and only UTF-8 is accepted; save it as UTF-8")
+    is_all = len(head) < CHUNK - len(codecs.BOM_UTF8)
+    if is_all and not head.strip():
+        raise Empty("it is empty")
+    if not head.strip(b"\0 \t\r\n"):
+        return _after_padding(_lines(stream, skipped))
     if OPENS_JSON.match(head):
-        return _lines(stream) if _is_lines(head) else iter(_Document(stream))
+        return _lines(stream, skipped) if _is_lines(head) else iter(_Document(stream))
     if b'"jsonrpc"' in head:
         return _prefixed_lines(stream, skipped)
-    if JSON_LINE.search(head) or not head.strip():
-        return _lines(stream)
+    if JSON_LINE.search(head):
+        return _lines(stream, skipped)
     kind = next((name for start, name in SIGNATURES.items() if head.startswith(start)), None)
     text = f"text that begins {head.lstrip()[:40].decode(errors='replace').splitlines()[0]!r}"
     raise NotJson("it is not JSON but " + (kind or ("binary data" if b"\0" in head else text)))
+
+
+def _after_padding(found: Values) -> Values:
+    opening = next(found, None)
+    if opening is None:
+        raise UnreadableFile("it holds only zero bytes or white space, as a crash or a failed copy leaves")
+    yield opening
+    yield from found
 
 
 def _is_lines(head: bytes) -> bool:
@@ -65,6 +80,8 @@ def _is_lines(head: bytes) -> bool:
     opening, ended, rest = head.lstrip().partition(b"\n")
     if not ended:
         return opening.startswith(b"{")
+    if b"\0" in opening:
+        return True
     if opening.rstrip().endswith((b"{", b"[")):
         return False
     following = rest.lstrip(b"\r\n").partition(b"\n")[0].rstrip()
@@ -113,23 +130,34 @@ def _numbered(stream: IO[bytes]) -> Iterator[tuple[int, bytes] | Rejected]:
             yield number, line
 
 
-def _lines(stream: IO[bytes]) -> Values:
+def _lines(stream: IO[bytes], skipped: Skipped) -> Values:
     for entry in _numbered(stream):
         if isinstance(entry, Rejected):
             yield entry
             continue
         number, line = entry
-        try:
-            data, end = parse(text := line.decode())
-        except (ValueError, RecursionError) as error:
-            yield Rejected(number, _cause(error))
+        if b"\0" not in line or _is_json(line):
+            yield from _line(number, line)
             continue
-        if end == len(text) and not isinstance(data, list):
-            yield Value(number, data, line)
-        elif isinstance(data, dict | list):
-            yield from _Document(io.BytesIO(line), number)
-        else:
-            yield Rejected(number, f"not JSON at column {end + 1}: Extra data")
+        skipped["lines padded with zero bytes"] += 1
+        for piece in PADDING.split(line):
+            if record := piece.strip(b"\0 \t\r"):
+                yield from _line(number, record)
+
+
+def _line(number: int, line: bytes) -> Values:
+    try:
+        text = line.decode()
+        data, end = parse(text)
+    except (ValueError, RecursionError) as error:
+        yield Rejected(number, _cause(error))
+        return
+    if end == len(text) and not isinstance(data, list):
+        yield Value(number, data, line)
+    elif isinstance(data, dict | list):
+        yield from _Document(io.BytesIO(line), number)
+    else:
+        yield Rejected(number, f"not JSON at column {end + 1}: Extra data")
 
 
 def _prefixed_lines(stream: IO[bytes], skipped: Skipped) -> Values:

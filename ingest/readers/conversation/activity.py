@@ -14,7 +14,7 @@ from ingest.readers.conversation.exchange import Exchange
 from ingest.readers.conversation.likeness import call_keys, fingerprint, loose_keys
 from ingest.readers.conversation.tools import definitions
 from ingest.readers.format import Skipped
-from ingest.trace import Json, Trace
+from ingest.trace import Author, Json, Trace
 
 
 @dataclass
@@ -24,6 +24,7 @@ class ModelCall:
     end: float = 0
     agent: str | None = None
     error: Any = None
+    is_delegated: bool = False  # made inside a tool's run, so its prompt is not the person's
 
 
 @dataclass
@@ -100,7 +101,7 @@ class _Story:
         self._add_history(step)
         for message in Trace({"messages": step.exchange.received}).messages:
             if message.role == "tool":
-                self._add(message.raw, step, step.end)
+                self._add_hosted_result(message.raw, step)
                 continue
             self.said[fingerprint(message.raw)] += 1
             calls = [call.raw for call in message.calls if not self._was_requested(call.raw)]
@@ -108,6 +109,14 @@ class _Story:
                 added = self._add(build.without(message.raw, "tool_calls"), step, step.end)
                 for call in calls:
                     self._add_call(call, added).requested = True
+
+    def _add_hosted_result(self, result: Json, step: ModelCall) -> None:
+        """A reply can hold the result of a tool that the provider ran, which later history then repeats."""
+        asked = self.known["id", result.get("tool_call_id")]
+        if asked and not asked[-1].result:
+            self._answer(asked[-1], result, step, step.end)
+        else:
+            self._add(result, step, step.end)
 
     def _was_requested(self, call: Json) -> bool:
         """Whether the run was logged before the reply that asked for it, or two tracers logged that reply."""
@@ -145,6 +154,8 @@ class _Story:
             if new or (message.raw["content"] and (seen[key] > self.said[key] or alone)):
                 self.said[key] += 1
                 added = self._add(build.without(message.raw, "tool_calls"), step, step.start)
+                if step.is_delegated and message.role == "user":
+                    added.setdefault("written_by", Author.AGENT.value)
                 for each in new:
                     found[each] = self._add_call(each.raw, added)
                     found[each].inherited = opening or message.step < last_word

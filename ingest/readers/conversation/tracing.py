@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from ingest import summary
 from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import messages, parts
@@ -12,6 +13,7 @@ from ingest.readers.conversation.exchange import Exchange, exchange
 from ingest.readers.conversation.likeness import loose_names
 from ingest.readers.format import Skipped
 from ingest.readers.native import MALFORMED
+from ingest.trace import Json
 
 
 @dataclass
@@ -24,20 +26,26 @@ class Node:
     step: Step | None = None
     # What an agent was asked and what it answered, for when no model call holds any text.
     summary: Exchange | None = None
+    tokens: float | None = None
+    cost: float | None = None
 
 
 def steps(nodes: dict[Any, Node], skipped: Skipped) -> list[Step]:
     """Each step with its times and agent. Where two tracers recorded one step, one inside the other, one is kept."""
     doubles = set()
-    for node, (outer, agent) in zip(nodes.values(), _surroundings(nodes), strict=True):
-        if not (step := node.step):
+    for node, (outer, agent, in_run) in zip(nodes.values(), _surroundings(nodes), strict=True):
+        step = node.step
+        if not step:
             continue
-        step.start, step.end, step.agent, step.error = node.start, node.end, agent, step.error or node.error
+        step.start, step.end, step.agent = node.start, node.end, agent
+        step.error = step.error or node.error
+        if in_run and isinstance(step, ModelCall):
+            step.is_delegated = True
         if isinstance(step, ToolRun) and isinstance(outer, ToolRun) and _same_tool(step.name, outer.name):
             doubles.add(id(step))
         elif isinstance(step, ModelCall) and isinstance(outer, ModelCall):
             doubles.add(id(outer if step.exchange.received else step))
-    found = [node.step for node in nodes.values() if node.step and id(node.step) not in doubles]
+    found = _once([node.step for node in nodes.values() if node.step and id(node.step) not in doubles])
     skipped["spans that add no message or tool run"] += len(nodes) - len(found)
     asked = [step.exchange for step in found if isinstance(step, ModelCall)]
     if not any(exchange.sent or exchange.received for exchange in asked):
@@ -48,28 +56,98 @@ def steps(nodes: dict[Any, Node], skipped: Skipped) -> list[Step]:
     return found
 
 
+def _once(found: list[Step]) -> list[Step]:
+    """Without those that several exporters recorded side by side, under ids of their own."""
+    kept: list[Step] = []
+    runs: dict[Any, ToolRun] = {}
+    last_asked: ModelCall | None = None
+    for step in sorted(found, key=lambda step: step.start):
+        if isinstance(step, ToolRun):
+            twin = runs.get((step.call_id and str(step.call_id), step.name))
+            if step.call_id and twin and _absorb(twin, step):
+                continue
+            runs[step.call_id and str(step.call_id), step.name] = step
+        elif last_asked and _is_same_exchange(last_asked, step):
+            continue
+        else:
+            # A model can use an id again, but only in a later reply.
+            runs.clear()
+            last_asked = step
+        kept.append(step)
+    return kept
+
+
+def _absorb(run: ToolRun, other: ToolRun) -> bool:
+    """Fill a run in from another record of it. False when the other is a different run."""
+    for mine, theirs in ((run.arguments, other.arguments), (run.output, other.output)):
+        if mine and theirs and build.decoded(mine) != build.decoded(theirs):
+            return False
+    run.arguments = run.arguments or other.arguments
+    run.output = run.output or other.output
+    run.error = run.error or other.error
+    return True
+
+
+def _is_same_exchange(earlier: ModelCall, later: ModelCall) -> bool:
+    overlap = later.start < earlier.end or (later.start, later.end) == (earlier.start, earlier.end)
+    said = (later.exchange.sent, later.exchange.received)
+    return overlap and any(said) and said == (earlier.exchange.sent, earlier.exchange.received)
+
+
+def totals(nodes: dict[Any, Node], kept: list[Step]) -> Json:
+    """Tokens and cost, counted once for each model call that was kept, and the time from first node to last."""
+    counted = set(map(id, kept))
+    asked = [node for node in nodes.values() if id(node.step) in counted]
+    timed = [node for node in nodes.values() if node.start]
+    start = min((node.start for node in timed), default=0)
+    end = max((node.end for node in timed), default=0)
+    return summary.totals(
+        tokens=summary.added(node.tokens for node in asked),
+        cost=summary.added(node.cost for node in asked),
+        seconds=summary.elapsed(start, end),
+        started=start,
+    )
+
+
+def lack_content(found: list[Step]) -> bool:
+    return bool(found) and not any(map(_has_content, found))
+
+
+def _has_content(step: Step) -> bool:
+    if isinstance(step, ToolRun):
+        return bool(step.arguments or step.output)
+    return bool(step.exchange.sent or step.exchange.received)
+
+
 def _same_tool(inner: str, outer: str) -> bool:
     """A client knows an MCP server's tool by a longer name than the server does."""
     return inner == outer or loose_names(inner)[0] in loose_names(outer)
 
 
-def _surroundings(nodes: dict[Any, Node]) -> list[tuple[Step | None, str | None]]:
-    """For each node, the nearest step around it within the same agent, and that agent's name."""
-    inside: dict[Any, tuple[Step | None, str | None]] = {}
+class _Around(NamedTuple):
+    step: Step | None = None  # the nearest one within the same agent
+    agent: str | None = None
+    in_run: bool = False
+
+
+def _surroundings(nodes: dict[Any, Node]) -> list[_Around]:
+    inside: dict[Any, _Around] = {}
     around = {}
     for key in nodes:
         path = {}
         while key in nodes and key not in inside and key not in path:
             path[key] = nodes[key]
             key = nodes[key].parent
-        step, agent = inside.get(key, (None, None))
+        step, agent, in_run = inside.get(key, _Around())
         for key, node in reversed(path.items()):
             if node.agent and node.agent != agent:
                 step, agent = None, node.agent
-            around[key] = step, agent
-            silent = isinstance(node.step, ModelCall) and not node.step.exchange.received
-            step = step if silent else node.step or step
-            inside[key] = step, agent
+            around[key] = _Around(step, agent, in_run)
+            is_silent = isinstance(node.step, ModelCall) and not node.step.exchange.received
+            if node.step and not is_silent:
+                step = node.step
+            in_run = in_run or isinstance(node.step, ToolRun)
+            inside[key] = _Around(step, agent, in_run)
     return [around[key] for key in nodes]
 
 

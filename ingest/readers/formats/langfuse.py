@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from ingest import summary
 from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import tracing
@@ -11,6 +12,10 @@ from ingest.readers.conversation.activity import ModelCall, assemble
 from ingest.readers.format import Format, Log, Skipped
 from ingest.readers.native import BadRecord
 from ingest.trace import Json, Trace
+
+MODEL = ("model", "providedModelName", "provided_model_name")
+USAGE = ("usageDetails", "usage_details", "usage")
+COST = ("costDetails.total", "cost_details.total", "totalCost", "total_cost", "calculatedTotalCost")
 
 
 def _page(record: Json) -> list[Any]:
@@ -26,34 +31,45 @@ def convert(record: Json, skipped: Skipped) -> Json:
     trace, observations = record.get("trace") or record, first(record, "observations", "trace.observations")
     if any(isinstance(each, str) for each in observations):
         raise BadRecord("this Langfuse trace lists only its observations' ids; fetch the trace by its own id")
+    observations = _oldest_first(observations)
     nodes = {each["id"]: _node(each, skipped) for each in observations}
     if not any(each.get("type") == "TOOL" for each in observations):
         _find_plain_tool_runs(observations, nodes, skipped)
     if trace.get("input") or trace.get("output"):
         ends = [node.end for node in nodes.values()]
-        summary = tracing.traced_exchange(trace.get("input"), trace.get("output"), Skipped())
+        told = tracing.traced_exchange(trace.get("input"), trace.get("output"), Skipped())
         start = min((node.start for node in nodes.values()), default=0)
-        nodes[object()] = tracing.Node(None, start, max(ends, default=0), summary=summary)
+        nodes[object()] = tracing.Node(None, start, max(ends, default=0), summary=told)
         skipped["spans that add no message or tool run"] -= 1
     metadata = build.decoded(trace.get("metadata"))
+    about = build.only(trace, "name", "sessionId", "userId", "tags", "release", "version", "environment")
+    if isinstance(metadata, dict):
+        about |= build.without(metadata, "scope")  # the tracer's scope holds the project's public key
+    steps = tracing.steps(nodes, skipped)
+    scores = trace.get("scores") or record.get("scores") or []
     return assemble(
-        tracing.steps(nodes, skipped),
+        steps,
         skipped,
         own_calls_only=any(each.get("type") == "TOOL" for each in observations),
         id=trace.get("id"),
-        labels={
-            str(score["name"]): first(score, "stringValue", "value")
-            for score in trace.get("scores") or []
-            if first(score, "name")
-        },
-        # The tracer's scope holds the project's public key.
-        metadata=build.only(trace, "name", "sessionId", "userId", "tags", "release", "version", "environment")
-        | (build.without(metadata, "scope") if isinstance(metadata, dict) else {}),
+        labels={str(score["name"]): first(score, "stringValue", "value") for score in scores if first(score, "name")},
+        metadata=about | tracing.totals(nodes, steps),
     )
 
 
+def _oldest_first(observations: list[Json]) -> list[Json]:
+    """The API lists the newest first, and times in milliseconds can tie."""
+    if observations and _start(observations[0]) > _start(observations[-1]):
+        return observations[::-1]
+    return observations
+
+
+def _start(observation: Json) -> float:
+    return build.seconds(first(observation, "startTime", "start_time"))
+
+
 def _node(observation: Json, skipped: Skipped) -> tracing.Node:
-    kind, start = observation.get("type"), build.seconds(first(observation, "startTime", "start_time"))
+    kind, start = observation.get("type"), _start(observation)
     node = tracing.Node(
         first(observation, "parentObservationId", "parent_observation_id"),
         start,
@@ -63,7 +79,9 @@ def _node(observation: Json, skipped: Skipped) -> tracing.Node:
     )
     if kind == "GENERATION":
         node.step = ModelCall(tracing.traced_exchange(observation.get("input"), observation.get("output"), skipped))
-        node.step.exchange.model = observation.get("model") or node.step.exchange.model
+        node.step.exchange.model = first(observation, *MODEL) or node.step.exchange.model
+        node.tokens = summary.tokens_used([build.decoded(first(observation, *USAGE))])
+        node.cost = summary.amount(first(observation, *COST))
     elif kind == "TOOL":
         node.step = _tool_run(observation, skipped)
     return node

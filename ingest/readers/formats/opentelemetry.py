@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ingest import summary
 from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import tracing
@@ -13,6 +14,7 @@ from ingest.readers.conversation.tools import definitions
 from ingest.readers.format import Log, Skipped
 from ingest.readers.formats import spans
 from ingest.readers.formats.spans import Attributes
+from ingest.text import parse_json
 from ingest.trace import Json
 
 # The Collector can write all its signals to one file.
@@ -35,6 +37,17 @@ RESULT = (
     *("gen_ai.tool.call.result", "gen_ai.tool.result", "gen_ai.tool.output"),
     *("gcp.vertex.agent.tool_response", "ai.toolCall.result", "tool_response", *OUTPUT),
 )
+DETAILS = ("gen_ai.client.inference.operation.details", "gen_ai.content.")
+TOKENS = (
+    ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"),
+    ("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"),
+)
+COST = ("gen_ai.usage.cost", "llm.cost.total", "operation.cost")
+CAPTURE_ADVICE = (
+    "These spans hold no message text. Where the agent runs, set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT "
+    "to SPAN_ONLY (true in older instrumentations), or leave OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_OUTPUTS "
+    "unset. If the text goes out as log records, export the logs to the same place."
+)
 
 
 def recognises(entry: Json) -> bool:
@@ -42,28 +55,40 @@ def recognises(entry: Json) -> bool:
 
 
 def split(entry: Json) -> Iterator[tuple[str, Json]]:
-    return ((spans.trace_id(span), span) for span in spans.find(entry))
+    return ((spans.trace_id(span), span) for span in spans.find(entry) if spans.is_wanted(span))
 
 
 def convert(found: list[Json], skipped: Skipped) -> Json:
-    distinct = {spans.span_id(span): span for span in found}
-    skipped["spans sent twice"] += len(found) - len(distinct)
+    distinct = {spans.span_id(each): each for each in found if not spans.is_log_record(each)}
+    records = {build.as_text(each): each for each in found if spans.is_log_record(each)}
+    skipped["spans sent twice"] += len(found) - len(distinct) - len(records)
+    ordered = spans.with_log_records(list(distinct.values()), list(records.values()))
     # Sorted, so that the order of arrival changes nothing.
-    ordered = sorted(distinct.items(), key=lambda pair: (spans.times(pair[1]), pair[0]))
-    nodes = {key: _node(span, skipped) for key, span in ordered}
+    ordered.sort(key=lambda span: (spans.times(span), spans.span_id(span)))
+    nodes = {spans.span_id(span): _node(span, skipped) for span in ordered}
     about: Json = {}
-    for _, span in ordered:
+    for span in ordered:
         if nodes[spans.span_id(span)].step:
             values = Attributes(span.get("resource") or {}).values | Attributes(span).values
             about = build.only(values, "service.name", "session.id", "gen_ai.conversation.id") | about
     steps = tracing.steps(nodes, skipped)
-    return assemble(steps, skipped, own_calls_only=True, id=spans.trace_id(found[0]), metadata=about)
+    about |= tracing.totals(nodes, steps)
+    trace = assemble(steps, skipped, own_calls_only=True, id=spans.trace_id(found[0]), metadata=about)
+    if tracing.lack_content(steps):
+        trace["messages"].append(build.unread("spans without content", CAPTURE_ADVICE))
+    return trace
+
+
+def lack_content(found: list[Json]) -> bool:
+    """Whether these spans record model calls or tool runs, and nothing of what was said in them."""
+    nodes = {place: _node(span, Skipped()) for place, span in enumerate(found)}
+    return tracing.lack_content(tracing.steps(nodes, Skipped()))
 
 
 def _node(span: Json, skipped: Skipped) -> tracing.Node:
     attributes, name = Attributes(span), str(first(span, "name", "operationName") or "")
     for event, details in spans.events(span):
-        if event == "gen_ai.client.inference.operation.details" or event.startswith("gen_ai.content."):
+        if event.startswith(DETAILS) or details.get("gen_ai.input.messages", "gen_ai.output.messages"):
             attributes.values |= details.values
     kind = str(attributes.get(*KIND) or span.get("span_kind") or "").lower()
     node = tracing.Node(spans.parent_id(span), *spans.times(span), spans.error(span, attributes))
@@ -79,7 +104,13 @@ def _node(span: Json, skipped: Skipped) -> tracing.Node:
         found = _exchange(span, attributes, skipped, plain=kind in MODEL_KINDS)
         if found.sent or found.received or kind in MODEL_KINDS:
             node.step = ModelCall(found)
+            node.tokens = summary.added(_number(attributes.get(*names)) for names in TOKENS)
+            node.cost = _number(attributes.get(*COST))
     return node
+
+
+def _number(value: Any) -> float | None:
+    return summary.amount(parse_json(value) if isinstance(value, str) else value)
 
 
 def _tool_run(span: Json, attributes: Attributes, name: str, skipped: Skipped) -> ToolRun:
@@ -166,6 +197,8 @@ def _event_messages(span: Json, attributes: Attributes) -> tuple[list[Json], lis
     for name, values in events:
         body = build.decoded(values.get("gen_ai.event.content")) or values
         body = body if isinstance(body, dict) else {"content": body, "message": body}
+        if first(body, "content.parts") is not None:  # Google's tracers write a whole Gemini message
+            body = build.without(body, "content") | body["content"] | {"message": body["content"]}
         if name == "gen_ai.choice":
             reply = build.decoded(body.get("message"))
             received.append({"role": "assistant"} | (reply if isinstance(reply, dict) else {"content": reply}))

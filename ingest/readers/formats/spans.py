@@ -1,6 +1,7 @@
 """Spans, out of the envelopes and spellings of OTLP, Tempo, Jaeger, Phoenix and the SDKs' own dumps."""
 
 import base64
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from ingest.trace import Json
 ENVELOPES = (
     *("resourceSpans", "resource_spans", "batches"),
     *("scopeSpans", "scope_spans", "instrumentationLibrarySpans"),
+    *("resourceLogs", "resource_logs", "scopeLogs", "scope_logs", "logRecords", "log_records"),
     *("spans", "data", "trace", "traces", "result"),
 )
 TRACE_ID = ("traceId", "trace_id", "traceID", "context.trace_id")
@@ -18,18 +20,61 @@ SPAN_ID = ("spanId", "span_id", "spanID", "context.span_id")
 PARENT_ID = ("parentSpanId", "parent_span_id", "parentSpanID", "parent_id", "parent.span_id")
 START = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")
 END = ("endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")
+WRITTEN = ("timeUnixNano", "time_unix_nano", "timestamp", "observedTimeUnixNano", "observed_timestamp")
+RECORD_KEYS = {"body", "eventName", "event_name", "timeUnixNano", "time_unix_nano", "observedTimeUnixNano"}
+LOG_RECORDS = "its log records"
 
 
 def find(value: Any, resource: Any = None) -> Iterator[Json]:
-    """Each span, given the resource of its envelope."""
+    """Each span or log record, given the resource of its envelope."""
     for each in build.listed(value):
         if not isinstance(each, dict):
             continue
-        if _get(each, *SPAN_ID) is not None:
+        if _get(each, *SPAN_ID) is not None or _is_record_outside_spans(each):
             yield build.filled(resource=resource) | each
             continue
         for key in ENVELOPES:
             yield from find(each.get(key), each.get("resource") or resource)
+
+
+def _is_record_outside_spans(entry: Json) -> bool:
+    return "attributes" in entry and not {"timeUnixNano", "observedTimeUnixNano"}.isdisjoint(entry)
+
+
+def is_log_record(entry: Json) -> bool:
+    """A record names the span that it was written in, and has no start of its own."""
+    return first(entry, *START) is None and not RECORD_KEYS.isdisjoint(entry)
+
+
+def event_name(record: Json) -> str:
+    return str(first(record, "eventName", "event_name") or Attributes(record).get("event.name") or "")
+
+
+def is_wanted(entry: Json) -> bool:
+    """An application logs much else, and only GenAI records hold a conversation."""
+    if not is_log_record(entry) or event_name(entry).startswith("gen_ai."):
+        return True
+    return Attributes(entry).get("gen_ai.input.messages", "gen_ai.output.messages") is not None
+
+
+def with_log_records(found: list[Json], records: list[Json]) -> list[Json]:
+    """The spans, with each record as an event of its span. A span that has not arrived gets a stand-in."""
+    written_in: defaultdict[str, list[Json]] = defaultdict(list)
+    for record in sorted(records, key=_written):
+        written_in[span_id(record)].append(record)
+    arrived = set(map(span_id, found))
+    stand_ins = [
+        {"spanId": id, "startTime": first(held[0], *WRITTEN), "endTime": first(held[-1], *WRITTEN)}
+        for id, held in written_in.items()
+        if id not in arrived
+    ]
+    return [span | {LOG_RECORDS: written_in[span_id(span)]} for span in found + stand_ins]
+
+
+def _written(record: Json) -> tuple[float, str]:
+    """Seconds as a float are too coarse to order a burst of records, so the digits break ties."""
+    time = first(record, *WRITTEN)
+    return build.seconds(time), str(time)
 
 
 def _get(span: Json, *paths: str) -> Any:
@@ -83,6 +128,10 @@ def events(span: Json) -> Iterator[tuple[str, "Attributes"]]:
     for event in build.listed(build.decoded(first(span, "events", "span_events", "logs") or None)):
         attributes = Attributes(event)
         yield str(first(event, "name", "event_name") or attributes.get("event")), attributes
+    for record in span.get(LOG_RECORDS, []):
+        attributes = Attributes(record)
+        attributes.values |= build.filled(**{"gen_ai.event.content": _plain(record.get("body"))})
+        yield event_name(record), attributes
 
 
 class Attributes:
