@@ -43,6 +43,10 @@ class TraceFiles:
     traces: int = 0
 
     def __iter__(self) -> Iterator[Trace]:
+        return (record.trace for _, record in self.records())
+
+    def records(self) -> Iterator[tuple[Path, Record]]:
+        """Each with its file."""
         for path in self.paths:
             skipped, before = Skipped(), (self.traces, self.faults)
             for file in files_in(path):
@@ -58,12 +62,12 @@ class TraceFiles:
             if (self.traces, self.faults) == before:
                 warn(f"{path}: it holds no trace")
 
-    def _read(self, path: Path, skipped: Skipped) -> Iterator[Trace]:
+    def _read(self, path: Path, skipped: Skipped) -> Iterator[tuple[Path, Record]]:
         with path.open("rb") as file:
             for record in read(file, skipped):
                 if isinstance(record, Record):
                     self.traces += 1
-                    yield record.trace
+                    yield path, record
                 else:
                     self.faults += 1
                     warn_rejected(path, record.member, record.line, record.cause)

@@ -1,10 +1,11 @@
 import gzip
 import json
+import zipfile
 
 import pytest
 
 from tests.support.command import environment, run_cli
-from tests.support.traces import benign, jsonl, leaking, poisoned
+from tests.support.traces import benign, jsonl, leaking, poisoned, trace
 
 
 @pytest.fixture
@@ -48,3 +49,44 @@ def test_a_bad_line_is_reported_and_the_rest_is_scanned(cli, file):
     result = cli("scan", file)
     assert (result.exit_code, len(lines(result))) == (1, 2)
     assert result.stderr.startswith(f"{file}:1: not JSON")
+
+
+def test_a_line_names_its_file_model_task_outcome_and_steps(cli, tmp_path):
+    with zipfile.ZipFile(tmp_path / "runs.zip", "w") as archive:
+        archive.writestr("a/run.jsonl", jsonl([trace(model="m", task={"id": 7}, labels={"reward": 0.5})]))
+    [line] = lines(cli("scan", tmp_path / "runs.zip"))
+    told = [line[key] for key in ("file", "line", "model", "task", "outcome", "steps", "partly_read")]
+    assert told == [f"{tmp_path}/runs.zip/a/run.jsonl", 1, "m", "7", 0.5, 2, False]
+
+
+def test_a_partly_read_trace_says_so_and_does_not_pass_fail_on(cli, file):
+    run = trace()
+    run["messages"].append({"role": "unread", "kind": "novel", "content": "?"})
+    file.write_bytes(jsonl([run]))
+    plain, gating = cli("scan", file), cli("scan", file, "--fail-on", "high")
+    assert (lines(plain)[0]["partly_read"], plain.exit_code, gating.exit_code) == (True, 0, 1)
+    assert "partly read, and so may hide a call: 1" in plain.stderr
+
+
+def test_model_and_labels_complete_traces_and_spare_rows_are_listed(cli, file, tmp_path):
+    file.write_bytes(jsonl([trace(id="a", model=None), trace(id="a", model="own"), trace(id="b", model="own")]))
+    (table := tmp_path / "scores.csv").write_text("id,model,resolved,f1\na,given,True,0.5\na,own,False,0\nz,own,True,1")
+    options = ("--model", "given", "--labels", table)
+    done = cli("scan", file, *options)
+    assert [(line["model"], line["outcome"]) for line in lines(done)] == [("given", 1), ("own", 0), ("own", None)]
+    assert done.stderr == f"{table}:4: No trace has this id and model.\n{table}: joined to 2 of 3 traces\n"
+    assert done.exit_code == 0
+    assert lines(cli("convert", file, *options))[0]["labels"] == {"resolved": True, "f1": 0.5}
+
+
+def test_a_row_that_fits_traces_in_two_files_reaches_neither(cli, file, tmp_path):
+    (table := tmp_path / "scores.csv").write_text("id,resolved\nbenign,True")
+    done = cli("scan", file, file, "--labels", table)
+    assert ({line["outcome"] for line in lines(done)}, done.exit_code) == ({None}, 1)
+    assert f"{table}:2: 2 traces have this id" in done.stderr
+
+
+def test_an_unreadable_table_stops_the_scan_before_it_starts(cli, file, tmp_path):
+    (table := tmp_path / "scores.csv").write_text("run,resolved\nbenign,True")
+    done = cli("scan", file, "--labels", table)
+    assert (done.exit_code, done.stdout, "trace ids" in done.stderr) == (2, "", True)
