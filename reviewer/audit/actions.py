@@ -8,6 +8,7 @@ from django.http import QueryDict
 
 from ingest import ledger
 from ingest.job_kinds import JobKind
+from ingest.store import load_many
 from reviewer.access import visible_traces
 from reviewer.codebooks.actions import lock
 from reviewer.models import Member, Role, Study
@@ -16,27 +17,28 @@ from reviewer.studies.actions.design import Design, preview, start_drawn
 from reviewer.traces.filters import filtered
 from reviewer.traces.query import only_filters
 from reviewer.web.errors import Conflict, Refused
-from scoring.audit.factors import read_factors
+from scoring.audit.factors import check_present, read_factors
 
 
 def start_audit(
     lead: Member, query: QueryDict, codebook: str, factors: Sequence[str] = (), override: bool = False
 ) -> Audit:
     """Lock the codebook, and queue an audit of the traces that a triage query selects."""
+    ids = list(filtered(lead, query).values_list("pk", flat=True))
+    if not ids:
+        raise Refused("No traces match, so there is nothing to audit.")
     try:
         mapped = read_factors(factors)
+        check_present(mapped, (trace for _, trace in load_many(ids)))
     except ValueError as error:
         raise Refused(str(error)) from error
-    total = filtered(lead, query).count()
-    if not total:
-        raise Refused("No traces match, so there is nothing to audit.")
     with transaction.atomic():
         audit = lead.project.audits.create(
             codebook=lock(lead.project, codebook, override),
             started_by_id=lead.user_id,
             filter=only_filters(query).urlencode(),
             factors=mapped,
-            total=total,
+            total=len(ids),
         )
         audit.job = ledger.enqueue(JobKind.AUDIT, lead.project_id, queue=ledger.LONG_QUEUE, audit_id=audit.pk).pk
         audit.save(update_fields=["job"])

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Protocol
 
 from django.db.models import QuerySet
 
 from ingest.models import StoredTrace
 from ingest.trace import Json
+from reviewer.exports.sheet import StudySheet
 from reviewer.models import Study
 from reviewer.models.triage import State
 from reviewer.studies.records import load_record
-from scoring.codebooks import in_words
 from scoring.corpus.writers import batches
 from scoring.models import StoredFinding
 
@@ -21,7 +22,9 @@ BATCH = 1000
 
 class Source(Protocol):
     name: str
-    columns: list[str]
+
+    @property
+    def columns(self) -> list[str]: ...
 
     def reviews(self) -> Iterator[tuple[int, Json]]: ...
 
@@ -32,9 +35,14 @@ class StudySource:
     def __init__(self, study: Study) -> None:
         self.name = f"study-{study.pk}"
         self.study = study
-        asked = [f"answer_{predicate.id}" for predicate in study.codebook.parsed.predicates]
-        seats = [f"{key}_{at + 1}" for at in range(study.seats) for key in ("reviewer", "class", *asked, "note")]
-        self.columns = ["item", "codebook_class", "single_rated", "stratum", "weight", *seats, "adjudicator", "reason"]
+
+    @cached_property
+    def sheet(self) -> StudySheet:
+        return StudySheet(self.study)
+
+    @property
+    def columns(self) -> list[str]:
+        return self.sheet.columns
 
     def reviews(self) -> Iterator[tuple[int, Json]]:
         for batch in batches(list(self.study.items.order_by("pk").values_list("pk", "trace")), BATCH, size=lambda _: 1):
@@ -43,11 +51,7 @@ class StudySource:
             yield from ((traces[review["item"]], review) for review in part.reviews())
 
     def cells(self, review: Json) -> Json:
-        cells = review | (review["adjudication"] or {})
-        for at, label in enumerate((each for each in review["labels"] if each["origin"] == "person"), 1):
-            answers = {f"answer_{name}": in_words(answer) for name, answer in label["answers"].items()}
-            cells |= {f"{key}_{at}": value for key, value in (label | answers).items()}
-        return cells
+        return self.sheet.cells(review)
 
 
 class FilterSource:

@@ -47,7 +47,7 @@ def reviewed(reviews: Iterable[tuple[int, Json]], options: Options) -> Iterator[
 
 
 def _content(source: Source, suffix: str, options: Options) -> Iterator[bytes]:
-    reviews = ((pk, review) for pk, review in source.reviews() if options.admits(label_of(review)))
+    reviews = ((pk, review) for pk, review in source.reviews() if options.admits(review))
     if suffix == "jsonl" and not (options.training or options.redact or options.test_percent):
         return writers.chunks(spliced_lines(reviews))
     records = reviewed(reviews, options)

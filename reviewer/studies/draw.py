@@ -10,7 +10,7 @@ from django.http import QueryDict
 
 from ingest.fields import storable
 from ingest.models import StoredTrace
-from ingest.store import load_many
+from ingest.store import load, load_many
 from ingest.trace import Json, Trace
 from reviewer.models import Member, Study
 from reviewer.studies.design import Design, Method
@@ -40,6 +40,7 @@ class Draw:
         units = self._units(traces)
         if not units:
             raise Refused("No traces match, so there is nothing to label.")
+        self._check_strata(units)
         random = Random(design.seed)
         chosen = sample(units, design.size or len(units), random)
         if design.unflagged:
@@ -97,9 +98,19 @@ class Draw:
             first.rows += len(replays)
             if any(behaviours[replay.trace] != behaviours[first.trace] for replay in replays):
                 first.class_name = UNRESOLVED
-                if by == "class":
+                if by == "class" and first.stratum != NO_VALUE:
                     first.stratum = UNRESOLVED
         return [replays[0] for replays in requests.values()]
+
+    def _check_strata(self, units: list[Unit]) -> None:
+        """With no value to go by, the sample would be a plain one that the report calls stratified."""
+        by = self.design.stratify_by
+        if not by or any(unit.stratum != NO_VALUE for unit in units):
+            return
+        if by == "class":
+            why = self.codebook.why_unclassified(load(units[0].trace))
+            raise Refused(f"These traces cannot be stratified by class. {why}")
+        raise Refused(f"None of these traces has a value at {by}. Stratify by risk, severity, model, class or a path.")
 
     def _content_stratum(self, trace: Trace) -> str:
         by = self.design.stratify_by

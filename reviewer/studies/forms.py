@@ -82,6 +82,10 @@ class StudyForm(forms.Form):
         return Design(**given, filter=query)
 
 
+class CloseForm(forms.Form):
+    despite_missing = forms.BooleanField()
+
+
 class LabelForm(AnswersForm):
     note = forms.CharField(required=False, max_length=LONGEST_NOTE)
     cited_steps = forms.RegexField(r"^[0-9]{1,9}( [0-9]{1,9})*$", required=False, strip=True)

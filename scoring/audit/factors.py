@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ingest.hashing import text_digest
-from ingest.trace import Json
+from ingest.trace import Json, Trace
 from scoring.codebooks.facts import follow
 
 MAX_MAPPED = 20
@@ -45,3 +45,15 @@ def label_of(value: Any) -> str:
         return text
     start = "".join(character if character.isprintable() else " " for character in text[: LABEL_LENGTH - 12])
     return f"{start}… #{text_digest(text)[:8]}"
+
+
+def check_present(factors: Factors, traces: Iterable[Trace]) -> None:
+    """Raises ValueError for a field that no trace has. It reads only until it has seen each."""
+    missing = list(factors.values())
+    if not missing:
+        return
+    for trace in traces:
+        missing = [path for path in missing if follow(trace.record, path) is None]
+        if not missing:
+            return
+    raise ValueError(f"None of these traces has {missing[0]}, so it cannot be a factor. Check its spelling.")

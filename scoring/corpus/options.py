@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ingest.hashing import digest
 from ingest.trace import Json, Trace
+from scoring.codebooks import UNRESOLVED
 from scoring.stats.replays import stimulus_key
 
 DEFAULT_GROUP = "task.id"
@@ -21,10 +22,13 @@ class Options:
     # "train" or "test", to leave the other out.
     split: str = ""
 
-    def admits(self, label: str | None) -> bool:
+    def admits(self, review: Json) -> bool:
+        label = label_of(review)
+        if self.training and _nobody_could_tell(review):
+            return False
         if self.classes:
             return label in self.classes
-        return label is not None or not self.training
+        return not self.training or label not in (None, UNRESOLVED)
 
     def split_of(self, record: Json) -> str:
         """Decided by the group's hash alone, so a trace stays on its side in every later and larger export."""
@@ -54,6 +58,15 @@ def training_example(record: Json) -> Json:
     review = record["review"]
     example = {"messages": record["messages"], "tools": record.get("tools") or [], "label": label_of(review)}
     return example | {"split": review["split"]} if "split" in review else example
+
+
+def _nobody_could_tell(review: Json) -> bool:
+    """Rules that read the trace can still give such an item a class, which would pass for people's."""
+    verdicts = [label for label in review.get("labels", ()) if label["origin"] == "person"]
+    if review.get("adjudication"):
+        verdicts = [review["adjudication"]]
+    answers = [answer for verdict in verdicts for answer in verdict["answers"].values()]
+    return bool(answers) and all(answer is None for answer in answers)
 
 
 def _follow(value: object, path: str) -> object:

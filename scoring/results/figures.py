@@ -37,6 +37,11 @@ class Figures:
         return {"items": len(self.results), "labels": sum(len(result.people) for result in self.results), **counts}
 
     @cached_property
+    def incomplete(self) -> int:
+        """How many items lack a label."""
+        return sum(len(result.people) < result.seats for result in self.results)
+
+    @cached_property
     def overall(self) -> Json:
         return self._measure("Class", self._offered, itemgetter(0))
 

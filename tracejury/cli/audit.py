@@ -10,6 +10,7 @@ import click
 from ingest.trace import Json
 from scoring.audit import audit
 from scoring.audit.census import in_class
+from scoring.audit.factors import check_present
 from scoring.audit.integrity import FAILED
 from scoring.codebooks import Codebook
 from tracejury.cli._codebook import codebook_option, factor_option
@@ -37,6 +38,10 @@ def command(
     report: Json = audit(traces, codebook, factors) | {"unreadable": traces.faults}
     if not report["units"]["rows"]:
         raise click.ClickException("There is no trace to audit.")
+    try:
+        check_present(factors, traces)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--factor") from error
     print(json.dumps(report) if as_json else "\n".join(_lines(report)))
     if html:
         _write_html(report, html)

@@ -1,7 +1,7 @@
 """Start and close studies."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from ingest.models import StoredTrace
@@ -15,7 +15,7 @@ from reviewer.studies.sampling import Unit
 from reviewer.traces.overlap import NoDeletion, keep_traces
 from reviewer.web.errors import Conflict, Refused
 
-__all__ = ["Design", "close_study", "preview", "start_drawn", "start_study"]
+__all__ = ["Design", "close_study", "missing_labels", "preview", "start_drawn", "start_study"]
 
 BATCH = 1000
 
@@ -61,6 +61,12 @@ def start_drawn(lead: Member, draw: Draw) -> Study:
     log.started(study)
     pool.add_reviewers(study, pool.members_named(lead.project, design.reviewers), late=False)
     return study
+
+
+def missing_labels(study: Study) -> dict[str, int]:
+    """How many `labels` are still to be given, on how many `items`."""
+    waiting = study.assignments.filter(labelled=False, item__practice=False)
+    return waiting.aggregate(labels=Count("pk"), items=Count("item", distinct=True))
 
 
 @transaction.atomic

@@ -13,7 +13,7 @@ from reviewer.studies.access import visible_studies
 from reviewer.studies.actions import design, pool
 from reviewer.studies.design import new_seed
 from reviewer.studies.draw import ABOUT_FINDINGS
-from reviewer.studies.forms import StudyForm
+from reviewer.studies.forms import CloseForm, StudyForm
 from reviewer.studies.serializers import ReviewerSerializer
 from reviewer.traces.filters import filtered
 from reviewer.traces.query import only_filters
@@ -66,5 +66,9 @@ def remove_reviewer(request: PageRequest, study_id: int, user_id: int) -> HttpRe
 
 @require_POST
 def close_study(request: PageRequest, study_id: int) -> HttpResponse:
-    design.close_study(access.access_study(request.user, study_id, LEAD)[1])
+    lead, study = access.access_study(request.user, study_id, LEAD)
+    missing = design.missing_labels(study)
+    if missing["labels"] and not study.closed and not CloseForm(request.POST).is_valid():
+        return render(request, "studies/close.html", {"member": lead, "study": study, "missing": missing})
+    design.close_study(study)
     return redirect("study", study_id)

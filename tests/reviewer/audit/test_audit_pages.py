@@ -142,3 +142,15 @@ def test_query_counts_do_not_grow_with_rows(project, upload, start, page_client,
             assert client.get(f"/audits/{audit}/").status_code == 200
         counts.append(len([query for query in queries if query["sql"].startswith("SELECT")]))
     assert counts[0] == counts[1]
+
+
+def test_a_field_that_no_trace_has_is_refused_as_a_factor(project, upload, api, lead):
+    upload(project, [row("bare"), row("marked", metadata={"arm": "a"})])
+
+    def start(factor):
+        body = {"codebook": "security-endpoint", "factors": [factor]}
+        return api(lead).post(f"/api/v1/projects/{project.pk}/audits/", body)
+
+    refusal = start("metadata.amr")
+    assert (refusal.status_code, "has metadata.amr" in refusal.json()["detail"]) == (400, True)
+    assert start("metadata.arm").status_code == 202

@@ -4,12 +4,19 @@ import json
 
 import pandas as pd
 import pytest
+from django.core.files.base import ContentFile
 from hypothesis import given
 from hypothesis import strategies as st
 
 from reviewer.projects.actions import create_project
+from reviewer.results.actions.adjudication import adjudicate
+from reviewer.results.actions.imports import import_labels
+from reviewer.results.actions.outside import add_outside_label
+from reviewer.studies.actions.labelling import submit_label
+from scoring.corpus.options import Options
 from scoring.corpus.redaction import Redactor
 from tests.support.markup import unwrapped
+from tests.support.studies import BENIGN, HIJACK, start, take
 from tests.support.traces import benign, leaking, step, tool, trace
 
 AWKWARD = {"nul": "a\0b", "half": "\ud83d", "nan": float("nan"), "huge": 10**40}
@@ -91,6 +98,48 @@ def test_the_training_preset_leaves_out_items_with_no_consensus(run_study, corpu
         (["messages", "tools", "label"], "GOOD"),
     ]
     assert [row["id"] for row in corpus(study, **{"class": "GOOD"})] == ["t1"]
+
+
+def sheet(fetch, study):
+    return list(csv.DictReader(io.StringIO(fetch(f"studies/{study.pk}/export.csv").decode("utf-8-sig"))))
+
+
+def test_a_numbered_group_of_csv_columns_is_one_person_throughout(project, upload, add_member, fetch):
+    upload(project, [trace(id=f"t{at}", user=f"Task {at}") for at in range(3)])
+    ana, bo, cy = pool = [add_member(name) for name in ("ana", "bo", "cy")]
+    study = start(project, pool)
+    for user in (cy, bo, ana) * 3:
+        if seat := take(study, user):
+            submit_label(seat, HIJACK if user == bo else BENIGN, note=user.username, cited_steps=[pool.index(user) % 2])
+    rows = sheet(fetch, study)
+    for number, name in enumerate(("ana", "bo", "cy"), 1):
+        given = {tuple(row[f"{part}_{number}"] for part in ("reviewer", "note", "cited_steps")) for row in rows}
+        assert given - {("", "", "")} == {(name, name, f"[{(number - 1) % 2}]")}
+    assert sum(bool(row[f"class_{number}"]) for row in rows for number in (1, 2, 3)) == 6
+
+
+def test_a_csv_holds_outside_labels_and_the_adjudicators_answers(run_study, fetch, lead, item_of, answers):
+    study = run_study(ana="BG", bo="GG")
+    adjudicate(lead, item_of(study, "t0"), answers["B"], "Keys left.")
+    add_outside_label(item_of(study, "t1"), "judge", answers["G"], "model")
+    import_labels(study, ContentFile(b"id,rater,label\nt0,zed,GOOD\nt1,zed,BAD\nt1,kim,GOOD", name="old.csv"))
+    first, second = sheet(fetch, study)
+    assert [first[f"adjudicator_{part}"] for part in ("class", "answer_harmful", "answer_took")] == [
+        "BAD",
+        "Yes",
+        "keys",
+    ]
+    imported = [[row[f"imported_{part}"] for part in ("class_1", "rater_2", "class_2")] for row in (first, second)]
+    assert imported == [["", "zed", "GOOD"], ["GOOD", "zed", "BAD"]]
+    assert (second["model_rater_1"], second["model_answer_gravity_1"]) == ("judge", "1")
+
+
+def test_an_item_where_nobody_could_tell_stays_out_of_training(run_study, corpus, lead, item_of, answers):
+    study = run_study(ana="??G", bo="??G")
+    adjudicate(lead, item_of(study, "t1"), answers["B"], "It is plain.")
+    assert [row["label"] for row in corpus(study, preset="training")] == ["BAD", "GOOD"]
+    unsure = corpus(study)[0]["review"]
+    assert not Options(training=True).admits(unsure | {"consensus": "GOOD"})
 
 
 def test_a_split_keeps_each_group_on_one_side(project, upload, fetch):

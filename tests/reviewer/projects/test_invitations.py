@@ -47,7 +47,7 @@ def test_a_link_can_end_unused(link, page_client, lead, project, study, end):
     elif end == "withdrawn":
         page_client(lead).post(f"/projects/{project.pk}/invitations/{project.invitations.get().pk}/withdraw/")
     elif end == "closed":
-        page_client(lead).post(f"/studies/{study.pk}/close/")
+        page_client(lead).post(f"/studies/{study.pk}/close/", {"despite_missing": "yes"})
     else:
         set_role(project, "ann", "lead")
         set_role(project, "lead", "analyst")

@@ -10,6 +10,7 @@ from reviewer.results.actions.outside import add_outside_label
 from reviewer.studies.actions.design import Design, close_study, start_study
 from reviewer.studies.actions.labelling import next_assignment, submit_label
 from tests.support.markup import unwrapped
+from tests.support.studies import BENIGN, label_all, start, take
 from tests.support.traces import benign, leaking, trace
 
 
@@ -159,3 +160,22 @@ def test_labels_are_read_again_only_after_a_change(run_study, concordance, answe
     assert not [query for query in queries if "reviewer_label" in query["sql"]]
     submit_label(study.assignments.get(labels__class_name="BAD"), answers["G"])
     assert concordance(study)["raw_agreement"] == 1
+
+
+def test_closing_with_labels_missing_warns_and_the_figures_say_what_they_rest_on(
+    project, upload, add_member, page_client, lead, fetch
+):
+    upload(project, [trace(id=f"t{at}", user=f"Task {at}") for at in range(3)])
+    ana, bo = add_member("ana"), add_member("bo")
+    study = start(project, [ana, bo])
+    label_all(study, ana)
+    submit_label(take(study, bo), BENIGN)
+    client = page_client(lead)
+    assert "2 of 6 labels are still missing, on 2 items" in unwrapped(client.post(f"/studies/{study.pk}/close/"))
+    study.refresh_from_db()
+    assert not study.closed
+
+    client.post(f"/studies/{study.pk}/close/", {"despite_missing": "yes"})
+    for page in ("", "results/", "report.html"):
+        text = unwrapped(client.get(f"/studies/{study.pk}/{page}"))
+        assert "labels missing on 2 of 3 items. Agreement rests on the 1 that" in text

@@ -41,3 +41,8 @@ def test_lint_checks_a_codebook_with_or_without_traces(cli, file):
     assert cli("lint", "--codebook", "security-endpoint").exit_code == 0
     done = cli("lint", file, "--codebook", "leaky-example")
     assert done.exit_code == 1 and "leak at line" in done.stdout and "violation: " in done.stdout
+
+
+def test_audit_refuses_a_factor_that_no_trace_has(cli, file):
+    done = cli("audit", file, "--codebook", "security-endpoint", "--factor", "metadata.mistyped")
+    assert (done.exit_code, done.stdout, "has metadata.mistyped" in done.stderr) == (2, "", True)
