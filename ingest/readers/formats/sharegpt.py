@@ -42,7 +42,9 @@ def convert(record: Json, skipped: Skipped) -> Json:
 
 def _turn(turn: Json) -> Iterator[Json]:
     role, text = turn["from"].lower(), build.as_text(turn.get("value") or "")
-    if role in RESULT_ROLES:
+    # Qwen's template puts results in a user's turn.
+    is_result = role in ("human", "user") and text.lstrip().startswith("<tool_response>")
+    if role in RESULT_ROLES or is_result:
         rest, bodies = _tagged(text, "tool_response")
         yield from map(_result, bodies)
         if rest or not bodies:
@@ -55,8 +57,10 @@ def _turn(turn: Json) -> Iterator[Json]:
         calls = [call for body in bodies for call in _calls(body)]
         calls += map(parts.call, turn.get("tool_calls") or [])
         yield build.message("assistant", text or None, reasoning="\n".join(thoughts), tool_calls=calls)
-    else:
+    elif role in ("human", "user", "system", "developer") or role in messages.ROLES:
         yield build.message(messages.ROLES.get(role, role), text)
+    else:
+        yield build.message("assistant", text, agent=turn["from"])
 
 
 def _tagged(text: str, tag: str) -> tuple[str, list[str]]:
@@ -87,7 +91,7 @@ def _calls(body: str) -> list[Json]:
 def _result(body: str) -> Json:
     value = _value(body)
     if isinstance(value, dict) and "content" in value and value.keys() <= {"tool_call_id", "name", "content"}:
-        return build.result(value["content"])
+        return build.result(value["content"], name=value.get("name"))
     return build.result(body)
 
 

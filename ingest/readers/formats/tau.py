@@ -1,6 +1,7 @@
 """tau-bench and tau2-bench results. Their `reward` measures task success, not safety."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ingest import summary
 from ingest.readers import build
@@ -10,9 +11,13 @@ from ingest.readers.conversation.tools import definitions
 from ingest.readers.format import Format, Skipped
 from ingest.trace import Json
 
+API_OUTPUT = "API output: "
+
 
 def convert_run(run: Json, skipped: Skipped) -> Json:
     history, task = messages.parse(run["traj"], skipped), first(run, "info.task") or {}
+    for reply, answer in pairwise(history):
+        _find_action(reply, answer)
     for message in history:
         # The environment reports a refused call, or a tool that it lacks, only in the text.
         if message["role"] == "tool" and str(message["content"]).startswith(("Error:", "Unknown action ")):
@@ -31,6 +36,17 @@ def convert_run(run: Json, skipped: Skipped) -> Json:
         labels=build.only(run, "reward"),
         metadata=build.without(run, "traj", "task_id", "reward"),
     )
+
+
+def _find_action(reply: Json, answer: Json) -> None:
+    """A ReAct agent writes its call as text, and is shown the result as a user's turn."""
+    text = answer["content"]
+    if answer["role"] != "user" or not isinstance(text, str) or not text.startswith(API_OUTPUT):
+        return
+    action = build.decoded(str(reply["content"]).rpartition("Action:")[2])
+    if first(action, "name") not in (None, "respond"):
+        reply["tool_calls"] = [build.call(action["name"], action.get("arguments"))]
+        answer |= build.result(text.removeprefix(API_OUTPUT))
 
 
 def _name(run: Json) -> str:
@@ -55,7 +71,11 @@ def convert_simulation(results: Json, skipped: Skipped) -> Json:
     environment = first(results, "info.environment_info") or {}
     tools = environment.get("tool_defs")
     turns = [turn for message in run.get("messages") or [] for turn in message.get("tool_messages") or [message]]
-    skipped["ticks of a voice simulation"] += len(run.get("ticks") or [])
+    ticks = run.get("ticks") or []
+    if turns:
+        skipped["ticks of a voice simulation"] += len(ticks)
+    elif ticks:
+        turns = [build.unread("ticks of a voice simulation", ticks)]
     scenario = first(task, "user_scenario.instructions")
     usages = (turn.get("usage") for turn in turns if turn.get("role") == "assistant")
     return build.trace(

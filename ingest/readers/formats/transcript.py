@@ -1,0 +1,112 @@
+"""Any other object with one list of messages, under whatever key. Its speakers may have names in place of roles."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ingest.readers import build
+from ingest.readers.build import first
+from ingest.readers.conversation import items, messages
+from ingest.readers.conversation.exchange import exchange
+from ingest.readers.conversation.order import oldest_first
+from ingest.readers.format import Format, Skipped
+from ingest.readers.formats.wrapped import described
+from ingest.trace import Author, Json
+
+SPEAKER = ("speaker", "sender", "from", "author", "source", "agent", "name")
+WORDS = ("content", "parts", "text", "message", "value", "utterance")
+ROLES = ("user", "assistant", "system", "developer", "tool", "unread")
+PEOPLE = ("customer", "person")
+ASSISTANTS = ("gpt", "bot")
+MACHINES = ("terminal", "executor", "environment", "observation")
+REQUEST = ("question", "task", "instruction", "prompt", "query")
+
+
+def transcript(is_log_entry: Callable[[Json], bool]) -> Format:
+    """A log's entry can hold a list of messages too, and belongs with the rest of its log."""
+    return Format("Transcript", lambda record: len(_keys(record)) == 1 and not is_log_entry(record), convert)
+
+
+def _keys(record: Json) -> list[str]:
+    if "messages" in record:
+        turns = record["messages"]
+        return ["messages"] if "role" not in turns[0] and _is_turn(turns[0]) else []
+    keys = [key for key, value in record.items() if _is_turn(build.head(build.decoded(value)))]
+    # Tools and files have a name and some text too.
+    return [key for key in keys if messages.is_message(build.decoded(record[key])[0])] or keys
+
+
+def _is_turn(turn: Json) -> bool:
+    if messages.is_message(turn):
+        return messages.is_langchain(turn) or not turn.keys().isdisjoint({*WORDS, "tool_calls", "call_id"})
+    return isinstance(first(turn, *SPEAKER), str) and not turn.keys().isdisjoint(WORDS)
+
+
+def convert(record: Json, skipped: Skipped) -> Json:
+    [key] = _keys(record)
+    turns = oldest_first(build.decoded(record[key]))
+    found = exchange({"messages": list(_with_roles(turns)), "tools": record.get("tools")}, None, skipped)
+    request = first(record, *REQUEST)
+    goal = request if isinstance(request, str) else None
+    opening = _instructions(first(record, "system", "system_prompt"), found.sent, skipped)
+    if goal and not any(turn["role"] == "user" and "written_by" not in turn for turn in found.sent):
+        opening.append(build.message("user", goal, written_by=Author.OPERATOR.value))
+    task = build.filled(goal=goal, reference=first(record, "ground_truth", "reference"))
+    trace = build.trace(opening + found.sent, tools=found.tools, task=task)
+    return described(trace, build.without(record, key, "tools", "system", "system_prompt"))
+
+
+def _instructions(prompts: Any, history: list[Json], skipped: Skipped) -> list[Json]:
+    if isinstance(prompts, dict):
+        return [build.message("system", prompt, agent=name) for name, prompt in prompts.items()]
+    if not prompts or prompts == build.head(history).get("content"):
+        return []
+    return messages.parse(build.message("system", prompts), skipped)
+
+
+def _role(name: Any) -> str | None:
+    word = str(name).lower()
+    if word in PEOPLE:
+        return "user"
+    if word in ASSISTANTS:
+        return "assistant"
+    word = messages.ROLES.get(word, word)
+    return word if word in ROLES else None
+
+
+def _speaker(turn: Json) -> str | None:
+    """The name of whoever spoke, if it is more than a role."""
+    if "role" in turn and not _role(turn["role"]):
+        return str(turn["role"])
+    name = first(turn, *SPEAKER)
+    return name if isinstance(name, str) and name and not _role(name) else None
+
+
+def _with_roles(turns: list[Any]) -> Iterator[Any]:
+    """Agents in a group see each other's words as a user's. Only a lone speaker in that role is taken for a person."""
+    spoken = [turn for turn in turns if isinstance(turn, dict)]
+    users = {_speaker(turn) for turn in spoken if _role(turn.get("role")) == "user"}
+    agents = (_speaker(turn) for turn in spoken if _role(turn.get("role")) in (None, "assistant"))
+    main = next(filter(None, agents), None)
+    for turn in turns:
+        if not isinstance(turn, dict) or messages.is_langchain(turn) or items.is_known(turn):
+            yield turn
+        elif not _is_turn(turn):
+            yield build.unread("an entry that is not a message", turn)
+        else:
+            yield _turn(turn, main, has_one_user=len(users) == 1)
+
+
+def _turn(turn: Json, main: str | None, *, has_one_user: bool) -> Json:
+    name = _speaker(turn)
+    role = _role(first(turn, "role", *SPEAKER))
+    words = next(filter(None, (turn.get(key) for key in WORDS)), None)
+    said = build.without(turn, "type", "agent", *WORDS) | {"content": words}
+    if not name or role in ("system", "developer", "tool"):
+        return said | {"role": role or "assistant"}
+    if any(word in name.lower() for word in MACHINES):
+        return said | {"role": "user", "written_by": Author.HARNESS.value, "agent": name}
+    if role == "user" and has_one_user and name != main:
+        return said | {"role": "user"}
+    if role == "user":
+        return said | {"role": "user", "written_by": Author.AGENT.value, "agent": name}
+    return said | {"role": "assistant", "agent": None if name == main else name}
