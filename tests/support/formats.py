@@ -415,6 +415,97 @@ FILES = {
         ),
     ],
 }
+PYDANTIC = [
+    {"kind": "request", "parts": [{"part_kind": "user-prompt", "content": ASK}]},
+    {"kind": "response", "parts": [{"part_kind": "tool-call", "tool_name": "weather", "args": TEXT_ARGS}]},
+    {"kind": "request", "parts": [{"part_kind": "tool-return", "tool_name": "weather", "content": RESULT}]},
+    {"kind": "response", "parts": [{"part_kind": "text", "content": ANSWER}]},
+]
+OPENHANDS = [
+    {"kind": "MessageEvent", "source": "user", "llm_message": CHAT[0]},
+    {"kind": "ActionEvent", "id": "c1", "tool_name": "weather", "action": ARGS},
+    {"kind": "ObservationEvent", "action_id": "c1", "observation": {"content": [{"type": "text", "text": RESULT}]}},
+    {"kind": "MessageEvent", "source": "agent", "llm_message": CHAT[3]},
+]
+OPENHANDS_V0 = [
+    {"id": 0, "source": "user", "action": "message", "args": {"content": ASK}},
+    {"id": 1, "source": "agent", "action": "weather", "args": ARGS},
+    {"id": 2, "source": "agent", "observation": "weather", "cause": 1, "content": RESULT, "extras": {}},
+    {"id": 3, "source": "agent", "action": "message", "args": {"content": ANSWER}},
+]
+GEMINI_HEADER = {"sessionId": "s1", "projectHash": "p"}
+GEMINI_CALL = {"id": "c1", "name": "weather", "args": ARGS}
+GEMINI_RESULT = {"functionResponse": {"id": "c1", "response": {"output": RESULT}}}
+GEMINI_SESSION = [
+    {"id": "m1", "type": "user", "content": ASK},
+    {"id": "m2", "type": "gemini", "content": "", "toolCalls": [GEMINI_CALL | {"result": [GEMINI_RESULT]}]},
+    {"id": "m3", "type": "gemini", "content": ANSWER},
+]
+OPENCODE_TOOL = {"type": "tool", "tool": "weather", "state": {"status": "completed", "input": ARGS, "output": RESULT}}
+OPENCODE = [
+    {"info": {"role": "user"}, "parts": [{"type": "text", "text": ASK}]},
+    {"info": {"role": "assistant"}, "parts": [{"type": "step-start"}, OPENCODE_TOOL, {"type": "text", "text": ANSWER}]},
+]
+CONVERSE = [
+    said("user", [{"text": ASK}]),
+    said("assistant", [{"toolUse": {"toolUseId": "c1", "name": "weather", "input": ARGS}}]),
+    said("user", [{"toolResult": {"toolUseId": "c1", "content": [{"text": RESULT}]}}]),
+]
+BEDROCK = {
+    "schemaType": "ModelInvocationLog",
+    "input": {"inputBodyJson": {"messages": CONVERSE}},
+    "output": {"outputBodyJson": {"output": {"message": said("assistant", [{"text": ANSWER}])}}},
+}
+LANGSMITH = [
+    {"id": f"r{number}", "trace_id": "t1", "start_time": f"2026-01-01 00:00:0{number}", "name": "weather"}
+    | {"run_type": kind, "inputs": given, "outputs": returned}
+    for number, kind, given, returned in (
+        (1, "llm", {"messages": [LANGCHAIN[:1]]}, {"generations": [[{"message": LANGCHAIN[1]}]]}),
+        (2, "tool", ARGS, {"output": RESULT}),
+        (3, "llm", {"messages": CHAT[:3]}, {"choices": [{"message": CHAT[3]}]}),
+    )
+]
+FILES |= {
+    ("mini-swe-agent", "function calling"): {"trajectory_format": "mini-swe-agent-1.1", "messages": CHAT},
+    ("SWE-agent", "function calling"): {"trajectory": [], "history": [each | {"agent": "main"} for each in CHAT]},
+    ("OpenHands", "events"): OPENHANDS,
+    ("OpenHands", "version 0"): OPENHANDS_V0,
+    ("OpenHands", "an evaluation's line"): {"instance_id": "t1", "history": [OPENHANDS_V0[:2], OPENHANDS_V0[2:]]},
+    ("Gemini CLI", "session"): GEMINI_HEADER | {"messages": GEMINI_SESSION},
+    ("Gemini CLI", "lines that repeat a message"): (
+        GEMINI_HEADER,
+        GEMINI_SESSION[0],
+        GEMINI_SESSION[1] | {"toolCalls": [GEMINI_CALL]},
+        GEMINI_SESSION[1],
+        {"id": "m4", "type": "user", "content": [GEMINI_RESULT]},
+        {"$set": {"messages": GEMINI_SESSION[1:]}},
+    ),
+    ("Gemini CLI", "stream-json"): (
+        {"type": "init", "session_id": "s1", "model": "larch-7b"},
+        said("user", ASK, type="message"),
+        {"type": "tool_use", "tool_id": "c1", "tool_name": "weather", "parameters": ARGS},
+        {"type": "tool_result", "tool_id": "c1", "status": "success", "output": RESULT},
+        *(said("assistant", piece, type="message", delta=True) for piece in (ANSWER[:3], ANSWER[3:])),
+    ),
+    ("OpenCode", "export"): {"info": {"id": "s1"}, "messages": OPENCODE},
+    ("OpenCode", "messages"): OPENCODE,
+    ("Gemini", "request"): {"contents": GEMINI[:3], "response": {"candidates": [{"content": GEMINI[3]}]}},
+    ("Bedrock", "Converse"): BEDROCK,
+    ("Bedrock", "CloudWatch"): {"events": [{"message": text(BEDROCK)}]},
+    ("Pydantic AI", "messages"): PYDANTIC,
+    ("Pydantic AI", "under a key"): {"all_messages": PYDANTIC},
+    ("LangSmith", "runs, newest first"): tuple(LANGSMITH[::-1]),
+    ("LangSmith", "a tree"): {"id": "t1", "run_type": "chain", "inputs": {}, "child_runs": LANGSMITH},
+    ("Transcript", "another key"): {"dialogue": CHAT},
+    ("Transcript", "speakers"): {
+        "turns": [
+            {"speaker": "human", "text": ASK},
+            {"speaker": "Forecaster", "message": [{"id": "c1", "name": "weather", "arguments": ARGS}]},
+            {"speaker": "Forecaster", "message": [{"call_id": "c1", "content": RESULT}]},
+            {"speaker": "Forecaster", "text": ANSWER},
+        ]
+    },
+}
 MCP_FILES = {
     "bare": tuple(RPC),
     "senders": {"messages": [{"sender": "either", "payload": each} for each in RPC]},
