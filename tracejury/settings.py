@@ -26,6 +26,7 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_HSTS_SECONDS = 30 * 24 * 3600  # under a year, so that no one can enrol the domain in browsers' lists
 # Cookies ignore ports, so Django's usual names would clash with any other app on localhost.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "tracejury_session", "tracejury_csrf"
+CSRF_FAILURE_VIEW = "reviewer.web.csrf.failure"
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -47,9 +48,10 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "reviewer.operations.metrics.MeasureRequests",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "reviewer.web.once.SubmitOnce",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -68,6 +70,7 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
+                "reviewer.templatetags.loops",
                 "reviewer.templatetags.ui",
             ],
             "context_processors": [

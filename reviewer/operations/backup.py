@@ -22,6 +22,7 @@ from django.db.models import FileField, Model, Q
 
 from ingest.models import Project
 from reviewer.models.operations import FilePart, Worker
+from reviewer.models.submissions import Submission
 from reviewer.web.errors import Refused
 
 FORMAT = 1
@@ -32,7 +33,7 @@ BATCH_ROWS = 200
 def back_up(target: IO[bytes], project: Project | None = None) -> None:
     """Write one moment of the data, while the server goes on working. With a project, other projects are left out."""
     ours = (model for app in APPS for model in apps.get_app_config(app).get_models(include_auto_created=True))
-    models: list[type[Model]] = [User, *(model for model in ours if model not in (FilePart, Worker))]
+    models: list[type[Model]] = [User, *(model for model in ours if model not in (FilePart, Submission, Worker))]
     tables = {model._meta.label: [field.attname for field in model._meta.concrete_fields] for model in models}
     with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive, _snapshot():
         migrations = MigrationExecutor(connection).loader.graph.leaf_nodes()

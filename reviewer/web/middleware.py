@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import RequestDataTooBig
 from django.db.models import BigIntegerField
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -32,27 +33,29 @@ class SignInRequired(LoginRequiredMiddleware):
     def handle_no_permission(self, request: Any, view_func: Callable[..., Any]) -> Any:
         if request.htmx:  # a redirect would put the sign-in page where the user's typing was
             return HttpResponse("You are signed out. Sign in from another tab, then try again.", "text/plain", 401)
+        if request.method == "POST" and "Referer" in request.headers:
+            # The form's own page comes next, since the address that it posts to may have none.
+            return redirect_to_login(request.headers["Referer"])
         return super().handle_no_permission(request, view_func)
 
 
 class ShowRefusals(MiddlewareMixin):
     def process_view(self, request: Any, view: Any, args: Any, ids: dict[str, Any]) -> HttpResponse | None:
         if any(isinstance(each, int) and each > BigIntegerField.MAX_BIGINT for each in ids.values()):
-            return _refusal(request, "Nothing has so large an id.", 404)
+            return refusal(request, "Nothing has so large an id.", 404)
         return None
 
     def process_exception(self, request: Any, error: Exception) -> HttpResponse | None:
         if isinstance(error, OUTAGES):
-            log.error("outage", exc_info=error)
-            return _unavailable(request, error)
+            return unavailable(request, error)
         if isinstance(error, RequestDataTooBig):
-            return _refusal(request, TOO_BIG.format(settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20), 413)
+            return refusal(request, TOO_BIG.format(settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20), 413)
         if isinstance(error, Refused):
-            return _refusal(request, str(error), error.status)
+            return refusal(request, str(error), error.status)
         return None
 
 
-def _refusal(request: Any, message: str, status: int) -> HttpResponse:
+def refusal(request: Any, message: str, status: int) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
     if request.htmx:
@@ -60,8 +63,9 @@ def _refusal(request: Any, message: str, status: int) -> HttpResponse:
     return render(request, "refused.html", {"message": message}, status=status)
 
 
-def _unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
+def unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
     """Plain text, since a page would need the database."""
+    log.error("outage", exc_info=error)
     full = getattr(error, "errno", None) == errno.ENOSPC
     cause = "The server's disk is full." if full else "The server cannot use its database or storage just now."
     message = f"{cause} Try again later."

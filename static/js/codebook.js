@@ -25,5 +25,7 @@ document.addEventListener("click", ({ target }) => {
 
 source.form.addEventListener("submit", () => (saving = true));
 addEventListener("beforeunload", (event) => {
-  if (!saving && source.value !== source.defaultValue) event.preventDefault();
+  // After a refused save, the text that the page came with is itself unsaved.
+  const unsaved = source.value !== source.defaultValue || document.querySelector("#not-saved");
+  if (unsaved && !saving) event.preventDefault();
 });

@@ -45,6 +45,7 @@ async function walk(entry) {
 }
 
 function send(files) {
+  if (form.matches(".htmx-request")) return toast("The files before these are still being sent. Add these afterwards.");
   if (files.length > MANY) files = [tar(`${files.length} files`, files.map((file) => ({ path: file.name, file })))];
   if (files.reduce((sum, file) => sum + file.size, 0) > form.dataset.limitBytes) return toast(form.dataset.overLimit);
   const chosen = new DataTransfer();

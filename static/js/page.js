@@ -1,14 +1,13 @@
 // What every page does: say when a request fails, and the small behaviours that markup asks for by attribute.
 
-let toastTimer;
+import "./forms.js";
+import { toast } from "./toast.js";
 
-export function toast(message, tone = "error") {
-  const notice = document.querySelector("#toast");
-  notice.className = `notice ${tone}`;
-  notice.textContent = message;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => notice.replaceChildren(), 8000);
-}
+export { toast };
+
+const RETRY_MS = 2000;
+const POLL_TIMEOUT_MS = 60_000;
+const triggerOf = (element) => element.getAttribute("hx-trigger") ?? "";
 
 // htmx swaps nothing on an error, so what the user typed stays where it is.
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
@@ -17,20 +16,25 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 });
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached. Nothing you typed is lost."));
 
-// Signing in again changes the token, so it is read afresh for each request.
+// htmx sends an element's requests one at a time, so a poll that hangs would hold up all the later ones.
 document.addEventListener("htmx:configRequest", ({ detail }) => {
-  detail.headers["X-CSRFToken"] = document.cookie.match(/\btracejury_csrf=(\w+)/)?.[1];
-  detail.formData.delete("csrfmiddlewaretoken");
+  if (/\b(every|load delay)\b/.test(triggerOf(detail.elt))) detail.timeout = POLL_TIMEOUT_MS;
+});
+
+// What loads by itself is asked for only once, and progress asks for its next state only when the last has come.
+document.addEventListener("htmx:afterRequest", ({ detail: { xhr, requestConfig } }) => {
+  const { elt, verb, path } = requestConfig;
+  // Progress on something that has gone, or is now hidden, would stand still. The page itself says what happened.
+  if ([403, 404].includes(xhr.status) && triggerOf(elt).includes("load delay")) return location.reload();
+  const mayPass = [0, 401, 429].includes(xhr.status) || xhr.status >= 500;
+  if (!mayPass || verb !== "get" || !/\b(load|intersect)\b/.test(triggerOf(elt))) return;
+  // A failure comes back here, so the promise has nothing to add.
+  setTimeout(() => htmx.ajax(verb, path, { source: elt }).catch(() => {}), RETRY_MS);
 });
 
 document.addEventListener("htmx:xhr:progress", ({ target, detail }) => {
   const bar = target.querySelector("progress[data-sending]");
   if (bar) Object.assign(bar, { hidden: false, max: detail.total, value: detail.loaded });
-});
-
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
 });
 
 document.addEventListener("click", ({ target }) => {
