@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median, quantiles
 from typing import Any
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, OpenerDirector, ProxyHandler, build_opener
 
 from benchmarks.measuring import memory, parse_seconds, score, seconds, wait_until_idle, workload
 from tests.support.faults import ANSWERS
@@ -25,6 +25,16 @@ from reviewer.accounts.users import add_user
 for number in range({REVIEWERS}):
     print(issue_token(add_user(f"reviewer-{{number}}"), "benchmark"))
 """
+
+
+def signed_in(server: Server) -> OpenerDirector:
+    cookies = HTTPCookieProcessor()
+    browser = build_opener(ProxyHandler({}), cookies)
+    link = server.sign_in_url()
+    browser.open(link)
+    [csrf] = cookies.cookiejar
+    browser.open(link, f"csrfmiddlewaretoken={csrf.value}".encode())
+    return browser
 
 
 def label_one(api: Api, study: int) -> None:
@@ -52,8 +62,7 @@ def main() -> None:
         report("upload to fully scored", took, f"{max(samples):.0f} MiB in all")
         report("then, until all is searchable", seconds(lambda: wait_until_idle(owner)))
 
-        browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
-        browser.open(server.sign_in_url())
+        browser = signed_in(server)
         for name, request in {
             "list through the API": lambda: owner.get(f"projects/{project}/traces/"),
             "triage page": lambda: browser.open(f"{server.url}/projects/{project}/triage/").read(),

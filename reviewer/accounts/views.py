@@ -4,7 +4,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_POST
 
 from reviewer.accounts.forms import TokenForm
 from reviewer.accounts.links import linked_user
@@ -14,11 +14,13 @@ from reviewer.web.http import PageRequest
 
 
 @login_not_required
-@require_GET
 def sign_in_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    """Only a POST spends the link, since chat programs fetch the links that they are sent."""
     user = linked_user(user_id, token)
     if not user:
         raise Refused("This link has been used or has expired. Sign in with your password, or ask for a new link.")
+    if request.method != "POST":
+        return render(request, "accounts/link.html", {"username": user.username})
     login(request, user)
     request.session["by_link"] = True
     return redirect("account" if user.has_usable_password() else "home")

@@ -5,6 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from ingest.text import resolve
+from tests.support.browser import follow_sign_in_link
 from tests.support.server import Server
 from tests.support.traces import benign, leaking, step, tool, trace
 
@@ -183,7 +184,7 @@ def test_nothing_typed_is_lost_to_a_failed_request_or_an_expired_login(site, ope
     press(page, "Escape", "r")
     expect(page.locator("#toast")).to_contain_text("signed out")
 
-    page.context.new_page().goto(site.sign_in_url())
+    follow_sign_in_link(page.context.new_page(), site.sign_in_url())
     press(page, "j", "Enter", "m")  # Enter must not save the draft in the closed dialog
     expect(page.get_by_label("Your comment")).to_have_value("Typed with care")
     expect(page.get_by_label("Your comment")).to_be_focused()

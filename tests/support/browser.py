@@ -67,12 +67,18 @@ def new_page(browser, page_faults):
         context.close()
 
 
+def follow_sign_in_link(page, link):
+    response = page.goto(link)
+    assert response.ok, f"the sign-in link answered {response.status}"
+    with page.expect_navigation():
+        page.get_by_role("button", name="Sign in as").click()
+
+
 @pytest.fixture
 def sign_in(new_page):
     def sign_in(server, name="owner", **options):
         page = new_page(server, **options)
-        response = page.goto(server.sign_in_url(name))
-        assert response.ok, f"signing in as {name} answered {response.status}"
+        follow_sign_in_link(page, server.sign_in_url(name))
         return page
 
     return sign_in

@@ -14,7 +14,7 @@ MINUTE = timedelta(minutes=1)
 def test_a_sign_in_link_lasts_three_days(lead, monkeypatch, age, status):
     link = sign_in_path(lead)
     monkeypatch.setattr(SignInTokens, "_now", lambda _: datetime.now() + age)
-    assert Client().get(link).status_code == status
+    assert Client().post(link).status_code == status
 
 
 def test_a_sign_in_link_ends_with_a_new_password_and_fits_no_one_else(lead, add_member):

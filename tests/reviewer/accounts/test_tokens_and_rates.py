@@ -3,6 +3,7 @@ from django.core.cache import caches
 from django.core.files.base import ContentFile
 from rest_framework.test import APIClient
 
+from ingest.models import Project
 from reviewer.accounts import rates
 from reviewer.accounts.tokens import issue_token
 from reviewer.accounts.users import add_user
@@ -81,3 +82,16 @@ def test_failed_sign_ins_lock_a_name_and_successful_ones_do_not_count(db, client
         assert "correct username" in sign_in("first", "a guess").text
     assert "Too many failed sign-ins" in sign_in("first").text
     assert sign_in("second").status_code == 302
+
+
+def test_only_tokens_that_can_work_are_offered(project, add_member, page_client):
+    analyst = add_member("cy", "analyst")
+    client = page_client(analyst)
+    offer = client.get("/accounts/").text
+    assert "Only ask the gate" in offer
+    assert "Only send traces" not in offer
+
+    Project.objects.create(name="Own").members.create(user=analyst, role="lead")
+    refused = client.post("/accounts/tokens/", {"name": "ci", "scope": "uploads", "project": project.pk})
+    assert "That needs the lead role in Campaign." in refused.text
+    assert not analyst.api_tokens.exists()

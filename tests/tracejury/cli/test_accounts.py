@@ -16,8 +16,8 @@ def test_adduser_reads_a_password_from_standard_input(cli):
 def test_adduser_without_a_password_prints_a_link_that_works_once(cli, client):
     link = urlsplit(cli("adduser", "ada").stdout.split()[-1]).path
     assert not User.objects.get().is_staff
-    assert client.get(link).status_code == 302
-    assert client.get(link).status_code == 400
+    assert client.post(link).status_code == 302
+    assert client.post(link).status_code == 400
 
 
 @pytest.mark.parametrize(
