@@ -10,6 +10,9 @@ from scoring.custom.suppressions import Suppression
 from scoring.findings import Severity
 from scoring.risks import RISKS, risk_title
 
+# The page sends every field, even those that the chosen kind hides.
+HIDDEN_BY_KIND = {"pattern": ("source", "sink"), "flow": ("where", "tool")}
+
 
 def pattern_field(label: str, help_text: str) -> forms.CharField:
     widget = forms.TextInput({"class": "mono", "spellcheck": "false", "autocomplete": "off"})
@@ -50,6 +53,12 @@ class RuleForm(EntryForm):
     severity = forms.ChoiceField(choices={name: name for name in Severity.__members__}, initial="medium")
     risk = forms.CharField(max_length=60, required=False, help_text="Such as DataLeak. Empty means the rule's name.")
     explanation = forms.CharField(max_length=500, required=False, help_text="What an analyst reads beside a finding.")
+
+    def clean(self) -> None:
+        for name in HIDDEN_BY_KIND.get(self.cleaned_data.get("kind", ""), ()):
+            self.cleaned_data.pop(name, None)
+            self.errors.pop(name, None)
+        super().clean()
 
     @classmethod
     def draft(cls, data: QueryDict, name: str) -> "RuleForm":

@@ -65,7 +65,7 @@ def rule(request: PageRequest, project_id: int, name: str = "") -> HttpResponse:
             actions.save_rule(project_id, form.entry, new=not old)
             return redirect("detectors", project_id)
         except Refused as refusal:
-            form.add_error("name", str(refusal))
+            form.add_error(None, str(refusal))
     return render(request, "detectors/rule.html", {"member": lead, "form": form, "rule": old})
 
 
