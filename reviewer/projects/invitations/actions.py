@@ -15,6 +15,7 @@ from reviewer.studies.actions.pool import add_reviewer, hold_open
 from reviewer.web.errors import Refused
 
 LIFETIME = timedelta(days=7)
+LEAST_TO_MOST: list[str] = [Role.REVIEWER, Role.ANALYST, Role.LEAD]
 SPENT = "This invitation has been used, withdrawn or left too long. Ask for a new one."
 
 
@@ -38,13 +39,30 @@ def invitation_for(token: str) -> Invitation:
     return invitation
 
 
+def role_after(invitation: Invitation, member: Member | None) -> str:
+    """An invitation can raise a member's role, and never lowers it."""
+    if member is None:
+        return invitation.role
+    return max(invitation.role, member.role, key=LEAST_TO_MOST.index)
+
+
+def adds_nothing(invitation: Invitation, member: Member | None) -> bool:
+    if member is None or role_after(invitation, member) != member.role:
+        return False
+    return not invitation.study or invitation.study.pool.filter(user=member.user_id, removed=None).exists()
+
+
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
-    """A new user is saved here, so that a spent link leaves no account behind. A member keeps their role."""
+    """A new user is saved here, so that a spent link leaves no account behind."""
+    members = invitation.project.members
+    member = members.filter(user=user.pk).first()
+    if adds_nothing(invitation, member):
+        raise Refused("You already have all that this invitation gives, so it is left for someone else.")
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise Refused(SPENT)
     if user.pk is None:
         user.save()
-    member, _ = invitation.project.members.get_or_create(user=user, defaults={"role": invitation.role})
+    member, _ = members.update_or_create(user=user, defaults={"role": role_after(invitation, member)})
     if invitation.study:
         add_reviewer(invitation.study, member)

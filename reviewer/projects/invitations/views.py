@@ -52,7 +52,15 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     else:
         for field in form.fields.values():
             field.help_text = ""
-        return render(request, "projects/invitations/invitation.html", {"invitation": invitation, "form": form})
+        member = invitation.project.members.filter(user=user.pk).first()
+        context = {
+            "invitation": invitation,
+            "form": form,
+            "member": member,
+            "role_after": actions.role_after(invitation, member),
+            "adds_nothing": actions.adds_nothing(invitation, member),
+        }
+        return render(request, "projects/invitations/invitation.html", context)
     return redirect("studies" if invitation.study else "project", invitation.project_id)
 
 

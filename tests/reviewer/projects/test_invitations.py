@@ -5,6 +5,7 @@ from django.test import Client
 from django.utils import timezone
 
 from reviewer.projects.actions import set_role
+from reviewer.projects.invitations.actions import invite
 
 PASSWORD = {"password1": "four tall larches", "password2": "four tall larches"}
 
@@ -62,3 +63,19 @@ def test_the_people_page_gives_no_sign_in_link(page_client, lead, project, pair)
     page = page_client(lead).post(f"/projects/{project.pk}/people/", {"username": "ann", "role": "lead"}, follow=True)
     assert project.members.get(user=pair[0]).leads
     assert "/accounts/link/" not in page.text
+
+
+def test_an_invitation_raises_a_members_role(project, page_client, add_member):
+    link, client = invite(project.members.get(), "analyst"), page_client(add_member("cy"))
+    assert "from reviewer to analyst" in client.get(link).text
+    client.post(link)
+    assert project.members.get(user__username="cy").role == "analyst"
+
+
+@pytest.mark.parametrize("role", ["analyst", "lead"])
+def test_an_invitation_that_adds_nothing_is_not_spent(project, page_client, add_member, role):
+    link, client = invite(project.members.get(), "analyst"), page_client(add_member("cy", role))
+    assert "adds nothing" in client.get(link).text
+    assert client.post(link).status_code == 400
+    assert project.members.get(user__username="cy").role == role
+    assert Client().post(link, {"username": "di", **PASSWORD}).status_code == 302
