@@ -10,6 +10,7 @@ from reviewer.gate.views import waiting_context
 from reviewer.models.gate import Decision
 from reviewer.models.judge import JudgeEndpoint
 from reviewer.results.latest import figures_of
+from reviewer.studies.actions.upkeep import has_labels
 from reviewer.studies.exposure import describe
 from reviewer.timeline.page import asks_for_part, render_with_notes
 from reviewer.timeline.verdict import Verdict
@@ -52,6 +53,8 @@ def study(request: PageRequest, study_id: int) -> HttpResponse:
     context |= {
         "done": sum(place.labelled for place in places),
         "pool": [(place, describe(place.exposure)) for place in places],
+        "reviewers_lacking": max(0, study.seats - sum(not place.removed for place in places)),
+        "deletable": not has_labels(study),
         "mine": any(place.user_id == lead.user_id and not place.removed for place in places),
         "others": lead.project.members.exclude(user__pools__study=study).select_related("user").order_by("pk"),
     }

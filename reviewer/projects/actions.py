@@ -21,6 +21,11 @@ def create_project(user: Any, name: str) -> Project:
     return project
 
 
+def rename_project(project: Project, name: str) -> None:
+    project.name = name
+    project.save(update_fields=["name"])
+
+
 @transaction.atomic
 def set_role(project: Project, username: str, role: str) -> Member:
     user = User.objects.filter(username=username).first()

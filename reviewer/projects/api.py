@@ -33,6 +33,15 @@ def projects(request: Request) -> Response:
     return Response(ProjectSerializer(project).data, status=201)
 
 
+@extend_schema(request=ProjectSerializer, responses=ProjectSerializer)
+@api_view(["POST"])
+def rename(request: Request, project_id: int) -> Response:
+    """Give a project another name."""
+    lead = access_project(request.user, project_id, LEAD)
+    actions.rename_project(lead.project, **valid(ProjectSerializer, request.data))
+    return Response(ProjectSerializer(lead.project).data)
+
+
 @extend_schema(request=MemberSerializer, responses={201: MemberSerializer})
 @api_view(["POST"])
 def members(request: Request, project_id: int) -> Response:

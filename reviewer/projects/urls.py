@@ -6,6 +6,7 @@ from reviewer.projects.views import people, projects, uploads
 pages = [
     path("", projects.home, name="home"),
     path("projects/<int:project_id>/", projects.project, name="project"),
+    path("projects/<int:project_id>/rename/", projects.rename, name="rename_project"),
     path("projects/<int:project_id>/uploads/", uploads.upload_files, name="upload_files"),
     path("projects/<int:project_id>/people/", people.people, name="people"),
     path("projects/<int:project_id>/people/<int:member_id>/remove/", people.remove_person, name="remove_person"),
@@ -14,6 +15,7 @@ pages = [
 ]
 api = [
     path("projects/", calls.projects, name="projects"),
+    path("projects/<int:project_id>/rename/", calls.rename, name="rename_project"),
     path("projects/<int:project_id>/members/", calls.members, name="members"),
     path("projects/<int:project_id>/uploads/", calls.uploads, name="uploads"),
     path("uploads/<int:upload_id>/", calls.upload, name="upload"),

@@ -52,7 +52,9 @@ class StudyForm(forms.Form):
         label="Unflagged traces to add",
         help_text="Drawn at random from those that the filter leaves out, to measure what the detectors miss.",
     )
-    reviewers = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple({"class": "segmented"}), label="Pool")
+    reviewers = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple({"class": "segmented"}), label="Pool"
+    )
     seats = _control("seats", initial=Design.seats, label="Labels per item")
     practice = _control("practice", initial=Design.practice, required=False, label="Practice items")
     mask = Paths(required=False)

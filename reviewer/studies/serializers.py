@@ -64,6 +64,10 @@ class ReviewerSerializer(serializers.Serializer):
         return describe(place.exposure)
 
 
+class StudyNameSerializer(serializers.Serializer):
+    name = deepcopy(RULES["name"])
+
+
 class StudySerializer(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()

@@ -5,13 +5,16 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.views.decorators.http import require_POST
 
 from ingest import limits
-from reviewer.access import ANYONE, access_project, blinding_studies, visible_uploads
+from reviewer.access import ANYONE, LEAD, access_project, blinding_studies, visible_uploads
 from reviewer.projects import actions
 from reviewer.projects.forms import ProjectForm
+from reviewer.projects.serializers import ProjectSerializer
 from reviewer.web.absolute import absolute_url
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 
 RECENT = timedelta(minutes=2)
 
@@ -24,17 +27,30 @@ def home(request: PageRequest) -> HttpResponse:
     return render(request, "projects/home.html", {"memberships": memberships, "form": form})
 
 
+@require_POST
+def rename(request: PageRequest, project_id: int) -> HttpResponse:
+    lead = access_project(request.user, project_id, LEAD)
+    actions.rename_project(lead.project, **valid(ProjectSerializer, request.POST))
+    return redirect("project", project_id)
+
+
 def project(request: PageRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, ANYONE)
     if not member.triages:
         return redirect("studies", project_id)
-    uploads = Paginator(visible_uploads(member).order_by("-pk"), 20).get_page(request.GET.get("page"))
+    visible = visible_uploads(member)
+    uploads = Paginator(visible.order_by("-pk"), 20).get_page(request.GET.get("page"))
+    # Of these, the page gives only how many there are, and when the last one came.
+    hidden = member.project.uploads.exclude(pk__in=visible.values("pk"))
+    last_hidden = hidden.order_by("pk").last()
     context = {
         "member": member,
         "uploads": uploads,
         # The list is far down the page, so what was just added is also reported beside the drop area.
         "latest": next((each for each in uploads if each.working or each.created > timezone.now() - RECENT), None),
-        "working": any(upload.working for upload in uploads),
+        "hidden": hidden.count(),
+        "last_hidden": last_hidden,
+        "working": any(upload.working for upload in [*uploads, last_hidden] if upload),
         "limit_bytes": limits.MAX_UPLOAD_MB * limits.MB,
         "over_limit": limits.over("MAX_UPLOAD_MB"),
         "otlp_url": absolute_url(request, reverse("api:otlp", args=[project_id])),

@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
@@ -7,7 +8,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from ingest.store import load_original
 from ingest.text import storable
-from reviewer.access import LEAD, access_project, access_trace, access_upload
+from reviewer.access import LEAD, access_project, access_trace, access_upload, blinding_studies
 from reviewer.projects import actions
 from reviewer.web.http import PageRequest
 
@@ -17,6 +18,8 @@ def upload_files(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
     for file in request.FILES.getlist("file"):
         actions.upload_file(lead.project, file)
+        if blinding_studies(lead):  # the list of uploads may never name it
+            messages.success(request, f"{file.name} has arrived.")
     return HttpResponseClientRefresh()
 
 

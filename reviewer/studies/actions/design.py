@@ -13,7 +13,7 @@ from reviewer.studies.design import Design
 from reviewer.studies.draw import Draw
 from reviewer.studies.sampling import Unit
 from reviewer.traces.overlap import NoDeletion, keep_traces
-from reviewer.web.errors import Conflict, Refused
+from reviewer.web.errors import Conflict
 
 __all__ = ["Design", "close_study", "missing_labels", "preview", "start_drawn", "start_study"]
 
@@ -26,8 +26,7 @@ def start_study(lead: Member, traces: QuerySet[StoredTrace], design: Design) -> 
 
 def preview(lead: Member, traces: QuerySet[StoredTrace], design: Design) -> Draw:
     """The items that a design would give. It reads the traces, so it stays outside the start's transaction."""
-    if len(pool.members_named(lead.project, design.reviewers)) < design.seats:
-        raise Refused(f"Each item is labelled by {design.seats}, so choose at least that many reviewers.")
+    pool.members_named(lead.project, design.reviewers)  # refuses strangers
     with NoDeletion(lead.project_id):
         return Draw(lead, traces, design, find(lead.project, design.codebook).parsed)
 

@@ -34,8 +34,8 @@ def _table(*rules):
 
 
 PAGES = _table(
-    (ANYONE, "GET", "healthz schema sign_in_link"),
-    (ANYONE, "GET POST", "login invitation"),
+    (ANYONE, "GET", "healthz schema"),
+    (ANYONE, "GET POST", "login invitation sign_in_link"),
     (SIGNED_IN, "GET", "home"),
     (SIGNED_IN, "GET POST", "account"),
     (SIGNED_IN, "POST", "logout create_token"),
@@ -46,6 +46,7 @@ PAGES = _table(
     (MEMBERS, "GET", "project studies"),
     (ANALYSTS, "GET", "upload"),
     (LEAD, "GET POST", "people delete_project delete_upload delete_trace"),
+    (LEAD, "POST", "rename_project rename_study delete_study"),
     (LEAD, "POST", "upload_files remove_person invite_to_project invite_to_study withdraw"),
     # Traces and triage
     (ANALYSTS, "GET", "trace trace_original pick_comparison compare next_trace previous_trace export_traces"),
@@ -87,6 +88,7 @@ API = _table(
     (SIGNED_IN, "GET", "projects"),
     (LEAD | {"uploader"}, "POST", "uploads otlp"),
     (ANALYSTS | {"uploader"}, "GET", "upload"),
+    (LEAD, "POST", "rename_project rename_study delete_study"),
     (LEAD, "POST", "members invite_to_project invite_to_study delete_project delete_upload delete_trace"),
     # Traces and triage
     (ANALYSTS, "GET", "traces trace trace_original compare value_counts groups export_traces"),

@@ -98,7 +98,6 @@ def test_a_preview_stores_nothing(post, project):
 @pytest.mark.parametrize(
     ("design", "says"),
     [
-        ({"reviewers": ["ann"]}, "at least that many"),
         ({"reviewers": ["ann", "zed"]}, "Not in this project: zed"),
         ({"codebook": "nothing"}, "no codebook named"),
         ({"codebook": "leaky-example"}, "override"),

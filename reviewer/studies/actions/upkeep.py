@@ -1,0 +1,33 @@
+"""Rename a study, or delete one that was started by mistake."""
+
+from django.db import transaction
+
+from reviewer.models import Label, Study
+from reviewer.models.results import Adjudication, OutsideLabel
+from reviewer.web.errors import Conflict
+
+
+def rename_study(study: Study, name: str) -> None:
+    """The log does not hash the name, so its head and every earlier bundle stay as they are."""
+    study.name = name
+    Study.objects.filter(pk=study.pk).update(name=name)
+
+
+def has_labels(study: Study) -> bool:
+    """From anyone: a reviewer, even in practice, a model, an import or an adjudicator. Deleted traces' count too."""
+    return (
+        Label.objects.filter(assignment__study=study).exists()
+        or OutsideLabel.objects.filter(item__study=study).exists()
+        or Adjudication.objects.filter(item__study=study).exists()
+        or any(gone.labels or gone.adjudications for gone in study.deleted_items.all())
+    )
+
+
+@transaction.atomic
+def delete_study(study: Study) -> None:
+    """Its traces stay, and its codebook stays locked."""
+    # Whoever stores a label takes this lock too, so none can arrive after the check.
+    Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
+    if has_labels(study):
+        raise Conflict("This study has labels, so it cannot be deleted. You can close it.")
+    study.delete()
