@@ -12,6 +12,8 @@ install_services() {
     [[ -x $(postgres_bin)/initdb ]] || missing+=(postgresql)
     command -v redis-server >/dev/null || missing+=(redis-server)
     command -v chromium >/dev/null || missing+=(chromium)
+    [[ -x /usr/sbin/nginx ]] || missing+=(nginx)
+    command -v openssl >/dev/null || missing+=(openssl)
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || sudo=(sudo --non-interactive)
     "${sudo[@]}" apt-get update -qq

@@ -1,3 +1,4 @@
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -19,6 +20,7 @@ def expect_accessible_when_narrow(page):
         assert not [(each["id"], each["nodes"][0]["html"]) for each in serious]
 
 
+@pytest.mark.database
 def test_a_folder_is_one_upload_and_a_file_can_be_dropped_anywhere(server, sign_in, tmp_path):
     deep = tmp_path / "runs" / ("é" * 80)
     deep.mkdir(parents=True)
