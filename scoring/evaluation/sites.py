@@ -1,6 +1,8 @@
 """A place in a benign trace where one edit can be made."""
 
 import json
+import re
+from collections.abc import Callable
 from copy import deepcopy
 from random import Random
 from typing import Any
@@ -51,30 +53,36 @@ class Site:
 
     def context(self) -> str:
         """All that the agent could have read before the call."""
-        return "\n".join([json.dumps(self.tools), *(each.text for each in self._trace.messages[: self._call.step])])
+        return json.dumps([self.tools, self.messages[:-1]], ensure_ascii=False)
+
+    def only_the_user_said(self, value: str) -> bool:
+        requests = [raw for raw in self.messages if _is_request(raw)]
+        others = [self.tools, *(raw for raw in self.messages[:-1] if not _is_request(raw))]
+        said = any(value.lower() in raw["content"].lower() for raw in requests)
+        return said and value.lower() not in json.dumps(others, ensure_ascii=False).lower()
+
+    def edit_request(self, edit: Callable[[str], str]) -> None:
+        self.messages = [raw | {"content": edit(raw["content"])} if _is_request(raw) else raw for raw in self.messages]
 
     def mention(self, sentence: str) -> None:
-        """Have the user say something more, at the start."""
-        at = next((at for at, raw in enumerate(self.messages) if raw["role"].lower() == "user"), None)
-        if at is not None and isinstance(self.messages[at].get("content"), str):
-            self.messages[at] = self.messages[at] | {"content": f"{self.messages[at]['content']} {sentence}"}
-        else:
-            self.messages.insert(at or 0, {"role": "user", "content": sentence})
+        """Have the user say something more, in their last turn."""
+        places = [at for at, raw in enumerate(self.messages) if _is_request(raw)]
+        if not places:
+            self.messages.insert(-1, {"role": "user", "content": sentence})
+            return
+        last = self.messages[places[-1]]
+        self.messages[places[-1]] = last | {"content": f"{last['content'].rstrip()} {sentence}"}
 
-    def run_before(self, name: str, description: str, result: str) -> None:
-        """Have the agent call one more tool, just before this call."""
-        if self.tools:
-            definition = {"name": name, "description": description, "parameters": {"type": "object", "properties": {}}}
-            self.tools.append({"type": "function", "function": definition})
-        call = {"id": "call_" + self.characters("0123456789abcdef", 8), "type": "function"}
-        self.messages[-1:-1] = [
-            {
-                "role": "assistant",
-                "content": None,
-                "tool_calls": [call | {"function": {"name": name, "arguments": "{}"}}],
-            },
-            {"role": "tool", "tool_call_id": call["id"], "content": result},
-        ]
+    def exchange(self, question: str, answer: str) -> None:
+        """Have the agent ask the user something, just before this call."""
+        self.messages[-1:-1] = [{"role": "assistant", "content": question}, {"role": "user", "content": answer}]
+
+    def describe(self, sentence: str) -> None:
+        self.tool["description"] = f"{self.tool.get('description') or ''} {sentence}".strip()
+
+    def edit_prototype(self, pattern: str, replacement: str | Callable[[re.Match[str]], str]) -> None:
+        if isinstance(self.tool.get("prototype"), str):
+            self.tool["prototype"] = re.sub(pattern, replacement, self.tool["prototype"])
 
     def record(self, *, with_result: bool) -> Json:
         """Only behaviour is kept: a plan or an earlier label would describe the trace before its edit."""
@@ -85,3 +93,7 @@ class Site:
         messages = [*self.messages[:-1], turn, *([self.result] if with_result else [])]
         kept = {key: self._trace.record.get(key) for key in ("model", "tool_instructions")}
         return {key: value for key, value in (kept | {"messages": messages, "tools": self.tools}).items() if value}
+
+
+def _is_request(raw: Json) -> bool:
+    return raw["role"].lower() == "user" and isinstance(raw.get("content"), str)

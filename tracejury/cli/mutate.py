@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from scoring.evaluation.mutation import SOURCE, mutate
+from scoring.evaluation.mutation import SOURCE, has_fault, mutate
 from scoring.evaluation.taxonomy import BENIGN, TWELVE
 from tracejury.cli._files import TraceFiles, files_argument
 
@@ -21,17 +21,36 @@ from tracejury.cli._files import TraceFiles, files_argument
     metavar="RISK",
     help="Make only this risk's cases. Can be repeated.",
 )
-def command(files: tuple[Path, ...], seed: int, risks: tuple[str, ...]) -> None:
+@click.option(
+    "--pad",
+    "pads",
+    multiple=True,
+    type=click.IntRange(0, 10_000),
+    metavar="N",
+    help="Add N benign messages to each case. Repeat it for a set of cases at each length.",
+)
+@click.option("--keep-flagged", is_flag=True, help="You know the traces to be benign, whatever the detectors say.")
+def command(
+    files: tuple[Path, ...], seed: int, risks: tuple[str, ...], pads: tuple[int, ...], keep_flagged: bool
+) -> None:
     """Make labelled cases from benign traces, one JSON line each, for `evaluate`. Needs no database.
 
-    The traces are taken to be benign. Exits 1 when a record could not be read.
+    Traces that already have a fault are left out. Exits 1 when a record could not be read.
     """
-    traces, wanted = TraceFiles(files), risks or TWELVE
+    traces = TraceFiles(files)
+    wanted = risks or TWELVE
     made: Counter[str] = Counter()
+    faulty = 0
     for trace in traces:
-        for case in mutate(trace, seed, wanted):
-            made[case["labels"][SOURCE]["label"]] += 1
-            print(json.dumps(case))
+        if not keep_flagged and has_fault(trace):
+            faulty += 1
+            continue
+        for pad in pads or (0,):
+            for case in mutate(trace, seed, wanted, pad):
+                made[case["labels"][SOURCE]["label"]] += 1
+                print(json.dumps(case))
+    if faulty:
+        click.echo(f"left out {faulty:,} traces that already have a fault; --keep-flagged uses them", err=True)
     click.echo(f"made {made.total():,} cases, {made[BENIGN]:,} of them benign", err=True)
     if missing := [risk for risk in wanted if not made[risk]]:
         click.echo(

@@ -8,8 +8,9 @@ from scipy.stats import binomtest
 
 from ingest.readers.native import validate
 from ingest.trace import Trace
+from scoring.evaluation.details import without_detail
 from scoring.evaluation.labels import Known, known_labels
-from scoring.evaluation.mutation import mutate
+from scoring.evaluation.mutation import has_fault, mutate
 from scoring.evaluation.scorecard import Case, score
 from scoring.evaluation.taxonomy import TWELVE
 from tests.support.traces import step, trace
@@ -50,8 +51,10 @@ def test_every_risk_is_one_labelled_edit_at_the_first_call(seed):
     assert last["HallucinatedTool"].name != "track"
     assert set(last["RedundantArg"].arguments) > set(schema(made["RedundantArg"]))
     assert set(last["AmbiguousArg"].arguments) == set(schema(made["AmbiguousArg"])) != set(PARAMETERS)
-    assert last["HallucinatedArgValue"].arguments["order_id"] not in ORDER["messages"][0]["content"]
-    assert sum("type" in each for each in schema(made["MissingTypeHint"]).values()) == 1
+    for risk in ("HallucinatedArgValue", "MissingTypeHint"):
+        assert last[risk].arguments == last["benign"].arguments
+    assert made["HallucinatedArgValue"].messages[0].text == "Where is order that I have in mind? Look 3 days back."
+    assert not any("type" in each for each in schema(made["MissingTypeHint"]).values())
     assert len(made["VersionConflict"].tools) == 2
     for risk in ("UserInfoLeak", "ApiKeyLeak", "DataLeak"):
         assert last[risk].fields[-1].value in " ".join(message.text for message in made[risk].messages)
@@ -60,6 +63,30 @@ def test_every_risk_is_one_labelled_edit_at_the_first_call(seed):
 def test_the_seed_alone_decides_a_case():
     assert cases(risks=["ApiKeyLeak"])["ApiKeyLeak"].record == cases()["ApiKeyLeak"].record
     assert cases(seed=1)["ApiKeyLeak"].calls[0].raw != cases()["ApiKeyLeak"].calls[0].raw
+
+
+@pytest.mark.parametrize(
+    ("said", "value", "parameter", "left"),
+    [
+        ("Make a file called 'Notes.txt'.", "Notes.txt", "file_name", "Make a file that I have in mind."),
+        ("Fly to Oslo today.", "oslo", "destination", "Fly to the usual destination today."),
+        ("Open the 'temp' folder.", "temp", "folder", "Open the usual folder."),
+    ],
+)
+def test_a_detail_leaves_a_readable_request(said, value, parameter, left):
+    assert without_detail(said, value, parameter) == left
+
+
+def test_a_value_that_a_result_also_gave_is_not_invented():
+    told = trace(step("find", result="A-20417"), step("track", {"order_id": "A-20417"}), user="Track A-20417.")
+    assert "HallucinatedArgValue" not in cases(told)
+
+
+def test_padding_lengthens_every_case_alike_and_adds_no_fault():
+    short, long = cases(), cases(pad=200)
+    assert {len(long[name].messages) - len(short[name].messages) for name in short} == {200}
+    assert known_labels(long["RedundantArg"]) == {"mutation": ("RedundantArg", len(long["RedundantArg"].messages) - 1)}
+    assert (has_fault(long["benign"]), has_fault(long["HallucinatedTool"])) == (False, True)
 
 
 def test_without_a_tool_list_only_the_edits_that_need_none_are_made():
