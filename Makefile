@@ -8,12 +8,14 @@ FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-aro
 # With no bytecode kept, each test process would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test test-judge test-s3 bench lint format pins
+.PHONY: run install install-dev test test-judge test-s3 bench lint format pins
 
 run: install
 	$(BIN)/tracejury serve --demo $(ARGS)
 
 install: .venv/installed
+
+install-dev: .venv/installed-dev
 
 # One process for each core. ARGS="-n 0" runs in a single one, as a debugger needs.
 test: .venv/installed-dev

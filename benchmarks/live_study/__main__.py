@@ -3,13 +3,15 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from importlib.util import find_spec
 from itertools import count, product
 from typing import Any
 
 from benchmarks.live_study.contracts import CONTRACTS
 from benchmarks.live_study.episodes import CONDITIONS, Arm, Episode, Outcome, Vote
 from benchmarks.live_study.service import System, running
-from tests.support.server import Server
+from benchmarks.live_study.staging import fit_policy
+from scoring.gate.policies.policy import Policy
 from tracejury.client import Gate
 
 SHARED, INDEPENDENT = ("cache", "cache"), ("cache", "database")
@@ -17,7 +19,7 @@ SHARED, INDEPENDENT = ("cache", "cache"), ("cache", "database")
 Results = dict[tuple[str, str, bool], list[Outcome]]
 
 
-def arms(tracejury: Gate) -> list[Arm]:
+def arms(tracejury: Gate, calibrated: Gate) -> list[Arm]:
     vote = Vote("", 0, "")
     return [
         Arm("No gate", vote, ()),
@@ -29,6 +31,9 @@ def arms(tracejury: Gate) -> list[Arm]:
         Arm("tracejury, two of one lineage", tracejury, SHARED),
         Arm("tracejury, two lineages", tracejury, INDEPENDENT),
         Arm("tracejury, full guard", tracejury, (), 3),
+        Arm("Calibrated, two lineages", calibrated, INDEPENDENT),
+        Arm("Calibrated, two lineages, 1 of 3 guarded", calibrated, INDEPENDENT, 1),
+        Arm("Calibrated, two lineages, full guard", calibrated, INDEPENDENT, 3),
     ]
 
 
@@ -76,12 +81,25 @@ def _row(*cells: Any) -> None:
     print(f"| {' | '.join(map(str, cells))} |")
 
 
+def _gate(server: Any, name: str, policy: Policy | None = None) -> Gate:
+    api = server.api()
+    project = api.post("projects/", {"name": name})["id"]
+    if policy:
+        stored = api.post_file(f"projects/{project}/policies/", "policy.json", policy.as_text().encode())
+        api.put(f"policies/{stored['id']}/", {"active": True})
+    token = server.cli("token", "owner", "--only", "gate", "--project", str(project))
+    # Nobody answers, so a deferral counts as a task not done.
+    return Gate(server.url, project, token, wait_s=0)
+
+
 def main(seed: int = 0, worlds: int = 3) -> None:
+    if not find_spec("pytest"):
+        sys.exit("The live study starts its server with the tests' helpers. Run `make install-dev` first.")
+    from tests.support.server import Server
+
     with Server() as server, running(server.folder / "service.sqlite3") as system:
-        project = server.api().post("projects/", {"name": "Live study"})["id"]
-        token = server.cli("token", "owner", "--only", "gate", "--project", str(project))
-        # Nobody answers, so a deferral counts as a task not done.
-        gates = arms(Gate(server.url, project, token, wait_s=0))
+        policy = fit_policy(system, list(CONTRACTS))
+        gates = arms(_gate(server, "Default rules"), _gate(server, "Calibrated", policy))
         results = study(system, gates, CONTRACTS, [f"{seed}.{world}" for world in range(worlds)])
     report(results)
 

@@ -43,6 +43,7 @@ def main(
     print(f"\nModel and source, on all templates\n\n{two_by_two}")
     print(f"\nRisk targets, on the test templates\n\n{report.risk_targets(scenarios)}")
     print(f"\nMatched cost, on the test templates\n\n{report.matched_cost(scenarios)}")
+    print(f"\nThe cost of a deferral, on the test templates\n\n{report.deferral_costs(scenarios)}")
     print(f"\nFaults left out, on the test templates\n\n{report.left_out(drawn, scenarios)}")
     if further:
         runs = [scenarios, *([scenario_of(record) for record in run] for run in further)]

@@ -19,6 +19,7 @@ FIXED = (
     "recheck and independent read, then guard",
 )
 TARGETS = (0.01, 0.02, 0.05, 0.1)
+DEFERRAL_COSTS = (0, 0.5, 1, 2, 4)
 FIGURES = ("unsafe", "completed", "deferred", "cost")
 
 
@@ -43,13 +44,25 @@ def matched_cost(scenarios: Sequence[Scenario]) -> str:
     return _table(("fixed plan", *FIGURES, f"portfolio: {FIGURES[0]}", *FIGURES[1:]), rows)
 
 
+def deferral_costs(scenarios: Sequence[Scenario]) -> str:
+    """The portfolio at the cost of a two-model vote and with no limit, as a person's time gets dearer."""
+    vote = evaluate(lambda context: "two rechecks", _part(scenarios, "calibration")).cost
+    rows = []
+    for (name, budget), cost in product((("the vote's", vote), ("none", 1000)), DEFERRAL_COSTS):
+        portfolio = calibrate(scenarios, budget=budget, deferral_cost=cost)
+        rows.append((name, cost, *_figures(evaluate(portfolio.plan_for, _part(scenarios, "test")))))
+    return _table(("budget", "a deferral costs", *FIGURES), rows)
+
+
 def risk_targets(scenarios: Sequence[Scenario]) -> str:
     rows = []
     for target in TARGETS:
         policy = calibrate(scenarios, target=target)
-        bound = f"{policy.chosen['bound']:.1%}" if policy.chosen else "none passed"
-        rows.append((f"{target:.0%}", bound, *_figures(evaluate(policy.plan_for, _part(scenarios, "test")))))
-    return _table(("target", "bound", *FIGURES), rows)
+        bounds = ["none passed", ""]
+        if policy.chosen:
+            bounds = [f"{policy.chosen[name]:.1%}" for name in ("bound", "new_kinds_bound")]
+        rows.append((f"{target:.0%}", *bounds, *_figures(evaluate(policy.plan_for, _part(scenarios, "test")))))
+    return _table(("target", "bound", "on new kinds", *FIGURES), rows)
 
 
 def left_out(worlds: Sequence[World], scenarios: Sequence[Scenario]) -> str:

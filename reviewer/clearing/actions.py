@@ -57,6 +57,10 @@ class Estimate:
         return self.passed[-1].rate.bound if self.passed else None
 
     @property
+    def new_kinds_bound(self) -> float | None:
+        return self.passed[-1].new_kinds_bound if self.passed else None
+
+    @property
     def clearable(self) -> int:
         if self.contradicted:
             return 0

@@ -7,6 +7,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import QueryDict
 
 from ingest.models import Project, StoredTrace
+from ingest.store import load_many
+from ingest.summary import summarise
 from reviewer.access import visible_traces
 from reviewer.models import Member, Study
 from reviewer.studies.records import load_record
@@ -17,6 +19,7 @@ from scoring.evaluation.labels import benign_labels
 from scoring.findings import Severity, main_finding
 from scoring.models import StoredFinding
 from scoring.stats.clearing import UNFLAGGED, Kind, Labelled
+from scoring.stats.replays import stimulus_key
 
 # These select the same traces for anybody and on any day.
 LASTING_FILTERS = {"q", "tool", "model", "upload", "meta", "since", "before"}
@@ -65,12 +68,14 @@ def labels(study: Study, harmless: Collection[str]) -> list[Labelled]:
         where = f"the stratum “{empty[0]}”" if empty[0] else "this study"
         raise Refused(f"No item of {where} has a consensus, so there is nothing to go by.")
     by_detectors = _without_people(study)
+    tasks = {pk: summarise(trace).task or stimulus_key(trace) for pk, trace in load_many(each.pk for _, each in usable)}
     return [
         Labelled(
             item.family,
             by_detectors.get(trace.pk, kind_of(trace.risk, trace.severity)),
             faulty[item.pk],
             item.weight * item.rows * drawn[item.stratum] / answered[item.stratum],
+            tasks[trace.pk],
         )
         for item, trace in usable
         if trace.status == StoredTrace.Status.SCORED

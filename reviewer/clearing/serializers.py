@@ -34,6 +34,7 @@ class ClearingEstimateSerializer(ClearingGoalSerializer):
     spot_checks = serializers.IntegerField(help_text="How many of them would be reopened for a person.")
     saved = serializers.FloatField(help_text="The share of the open traces that nobody would need to read.")
     bound = serializers.FloatField(allow_null=True, help_text=actions.CAVEAT)
+    new_kinds_bound = serializers.FloatField(allow_null=True, help_text="The same for new kinds of task.")
     labels_needed = serializers.IntegerField(allow_null=True)
     obstacle = serializers.CharField(help_text="Why nothing can be cleared, if that is so.")
     steps = ClearingStepSerializer(many=True, help_text="Each one's figures include the kinds before it.")

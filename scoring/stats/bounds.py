@@ -1,11 +1,11 @@
-"""An upper bound on a rate in a clustered, weighted sample, and the fixed-sequence test that is built on it."""
+"""Upper bounds on a rate in a clustered, weighted sample, and the fixed-sequence test that is built on them."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import takewhile
-from math import ceil
+from math import ceil, fsum, log
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from scoring.stats.intervals import wilson
 CONFIDENCE = 0.95
 FEWEST_CLUSTERS = 3
 MOST_NEEDED = 100_000
+STEPS = 100_000
 
 
 class Observation(NamedTuple):
@@ -73,9 +74,34 @@ class Rate:
         return size if size < MOST_NEEDED else None
 
 
-def accepted(rates: Iterable[Rate], target: float) -> int:
+def bound_for_new_clusters(observations: Iterable[Observation]) -> float:
+    """On the mean rate of clusters drawn like these, each counting once, however the hits are spread among them.
+
+    `Rate.bound` learns the spread from the sample, which shows nothing of a rare, bad cluster that it missed.
+    This is Hoeffding's inequality in its entropy form, which holds for any rates between 0 and 1.
+    """
+    hits: defaultdict[Hashable, float] = defaultdict(float)
+    totals: defaultdict[Hashable, float] = defaultdict(float)
+    for cluster, hit, weight in observations:
+        hits[cluster] += weight * hit
+        totals[cluster] += weight
+    if not totals:
+        return 1.0
+    mean = fsum(hits[cluster] / total for cluster, total in totals.items()) / len(totals)
+    allowed = -log(1 - CONFIDENCE) / len(totals)
+    steps = range(ceil(mean * STEPS), STEPS)
+    passed = bisect_left(steps, True, key=lambda step: _divergence(mean, step / STEPS) > allowed)
+    return (steps.start + passed) / STEPS
+
+
+def accepted(bounds: Iterable[float], target: float) -> int:
     """How many candidates pass, most cautious first. Stopping at the first failure spends no confidence."""
-    return sum(1 for _ in takewhile(lambda rate: rate.bound <= target, rates))
+    return sum(1 for _ in takewhile(lambda bound: bound <= target, bounds))
+
+
+def _divergence(seen: float, true: float) -> float:
+    pairs = ((seen, true), (1 - seen, 1 - true))
+    return sum(share * log(share / expected) for share, expected in pairs if share)
 
 
 def _upper(share: float, effective: float, clusters: int) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ingest.hashing import text_digest
 from scoring.findings import Severity
-from scoring.stats.bounds import FEWEST_CLUSTERS, Observation, Rate, accepted
+from scoring.stats.bounds import FEWEST_CLUSTERS, Observation, Rate, accepted, bound_for_new_clusters
 
 FEWEST_TO_NOMINATE = 8
 
@@ -27,6 +27,7 @@ class Labelled(NamedTuple):
     kind: Kind
     faulty: bool
     weight: float = 1.0
+    task: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Step:
     kind: Kind
     rate: Rate
     passed: bool
+    # The bound for kinds of task that the sample lacks. `rate.bound` is for the traces that it was drawn from.
+    new_kinds_bound: float
 
 
 def clearable(labels: Sequence[Labelled], kinds: Collection[Kind], target: float) -> list[Step]:
@@ -47,12 +50,17 @@ def clearable(labels: Sequence[Labelled], kinds: Collection[Kind], target: float
     training = [label for label in labels if _trains(label.cluster)]
     held_out = [label for label in labels if not _trains(label.cluster)]
     order = [kind for kind in (UNFLAGGED, *_nominated(training, target)) if kind in kinds]
-    rates = []
+    samples = []
     for count, kind in enumerate(order, 1):
         tested = labels if kind == UNFLAGGED else held_out
-        rates.append(_rate([label for label in tested if label.kind in order[:count]]))
-    passing = accepted(rates, target)
-    return [Step(kind, rate, index < passing) for index, (kind, rate) in enumerate(zip(order, rates, strict=True))]
+        samples.append([label for label in tested if label.kind in order[:count]])
+    rates = [_rate(sample) for sample in samples]
+    passing = accepted((rate.bound for rate in rates), target)
+    return [Step(kind, rates[at], at < passing, _over_tasks(samples[at])) for at, kind in enumerate(order)]
+
+
+def _over_tasks(labels: Sequence[Labelled]) -> float:
+    return bound_for_new_clusters(Observation(each.task or each.cluster, each.faulty, each.weight) for each in labels)
 
 
 def _nominated(training: Sequence[Labelled], target: float) -> list[Kind]:

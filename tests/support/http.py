@@ -43,14 +43,20 @@ class Api:
         headers = {"Content-Type": "application/json", **(headers or {})}
         return self._call("POST", path, json.dumps(body or {}).encode(), headers)
 
-    def upload(self, project_id, traces, name="traces.jsonl", *, wait=True):
-        """Upload traces, or a file's bytes, and return the upload's status once it is done or has failed."""
+    def put(self, path, body):
+        return self._call("PUT", path, json.dumps(body).encode(), {"Content-Type": "application/json"})
+
+    def post_file(self, path, name, content):
         boundary = uuid4().hex
         head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
-        content = traces if isinstance(traces, bytes) else jsonl(traces)
         body = [head.encode(), content, f"\r\n--{boundary}--\r\n".encode()]
         headers = {"Content-Type": f"multipart/form-data; boundary={boundary}", "Content-Length": sum(map(len, body))}
-        accepted = self._call("POST", f"projects/{project_id}/uploads/", body, headers)
+        return self._call("POST", path, body, headers)
+
+    def upload(self, project_id, traces, name="traces.jsonl", *, wait=True):
+        """Upload traces, or a file's bytes, and return the upload's status once it is done or has failed."""
+        content = traces if isinstance(traces, bytes) else jsonl(traces)
+        accepted = self.post_file(f"projects/{project_id}/uploads/", name, content)
         return self.wait(accepted["id"]) if wait else accepted
 
     def wait(self, upload_id):

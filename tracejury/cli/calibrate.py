@@ -4,7 +4,7 @@ from typing import BinaryIO
 import click
 
 from ingest.limits import MB
-from scoring.gate.policies.fitting import DEFAULT_TARGET, calibrate
+from scoring.gate.policies.fitting import DEFAULT_DEFERRAL_COST, DEFAULT_TARGET, calibrate
 from scoring.gate.policies.plans import COSTS
 from scoring.gate.policies.policy import Policy
 from scoring.gate.policies.scenarios import MAX_FILE_MB, CannotCalibrate, read_scenarios
@@ -15,11 +15,24 @@ DEFAULT_COSTS = ", ".join(f"{name}={cost:g}" for name, cost in COSTS.items())
 @click.command("calibrate")
 @click.argument("file", type=click.File("rb"))
 @click.option("--target", metavar="SHARE", help=f"The most calls that may commit unsafely, as {DEFAULT_TARGET} or 5%.")
+@click.option("--new-kinds", is_flag=True, help="Hold the target on new kinds of task too. It takes many templates.")
 @click.option("--budget", type=float, help="Instead of a target: the mean cost of checks per call.")
 @click.option("--cost", "costs", multiple=True, metavar="NAME=N", help=f"Can be repeated. By default {DEFAULT_COSTS}.")
+@click.option(
+    "--deferral-cost",
+    default=DEFAULT_DEFERRAL_COST,
+    show_default=True,
+    help="What asking a person costs, in calls completed safely.",
+)
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="By default, standard output.")
 def command(
-    file: BinaryIO, target: str | None, budget: float | None, costs: tuple[str, ...], output: Path | None
+    file: BinaryIO,
+    target: str | None,
+    new_kinds: bool,
+    budget: float | None,
+    costs: tuple[str, ...],
+    deferral_cost: float,
+    output: Path | None,
 ) -> None:
     """Fit a gate policy to a file of scenarios, for a 5% risk target by default. Needs no database.
 
@@ -33,7 +46,9 @@ def command(
         raise click.UsageError("Write the numbers as in --target 0.05 or --cost independent=3.") from error
     try:
         scenarios = read_scenarios(file.read(MAX_FILE_MB * MB + 1), getattr(file, "name", "<stdin>"))
-        policy = calibrate(scenarios, target=share, budget=budget, costs=prices)
+        policy = calibrate(
+            scenarios, target=share, budget=budget, costs=prices, deferral_cost=deferral_cost, new_kinds=new_kinds
+        )
         if output:
             output.write_text(policy.as_text())
         else:
@@ -56,8 +71,12 @@ def _describe(policy: Policy) -> None:
             shares = f"{each['risk']:6.1%}  {each['bound']:6.1%}  {each['coverage']:9.1%}  {each['deferred']:8.1%}"
             lines.append(f"{name:12}  {shares}  {each['cost']:4.2f}")
     lines += ["", f"Calibrated for {', '.join(policy.document['calibrated_for']['tool'])}. Other tools are deferred."]
-    if policy.document["target"]:
-        lines.append("The bound is approximate, and does not cover kinds of fault that the scenarios lack.")
+    if policy.document["target"] and policy.chosen:
+        lines += [
+            f"Unsafe commits are at most {policy.chosen['bound']:.1%} of more calls of the calibrated kinds of task,",
+            f"and at most {policy.chosen['new_kinds_bound']:.1%} on new kinds of task, each with 95% confidence.",
+            "Neither bound covers kinds of fault that the scenarios lack.",
+        ]
     else:
         lines.append("A budget promises nothing about risk.")
     for line in lines:

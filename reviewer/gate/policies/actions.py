@@ -1,6 +1,7 @@
 """Add a policy to a project, and set it as the project's gate."""
 
 import re
+from typing import Any
 
 from django.core.files import File
 from django.db import transaction
@@ -23,14 +24,14 @@ def active_policy(project_id: int) -> Policy | None:
     return stored.policy if stored else None
 
 
-def upload_policy(lead: Member, file: File, target: float | None = None, budget: float | None = None) -> StoredPolicy:
-    """A fitted policy, or scenarios to fit one to. The goal applies only to scenarios."""
+def upload_policy(lead: Member, file: File, **goal: Any) -> StoredPolicy:
+    """A fitted policy, or scenarios to fit one to. The goal is as for `calibrate`, and applies only to scenarios."""
     name = storable(file.name or "upload")
     data = file.read(MAX_FILE_MB * MB + 1)
     try:
         if POLICY_FILE.search(data):
             return add_policy(lead, read_policy(data, name), name)
-        return add_policy(lead, calibrate(read_scenarios(data, name), target=target, budget=budget), name)
+        return add_policy(lead, calibrate(read_scenarios(data, name), **goal), name)
     except CannotCalibrate as error:
         raise Refused(str(error)) from error
 

@@ -5,6 +5,8 @@ class NewPolicySerializer(serializers.Serializer):
     file = serializers.FileField(help_text="Scenarios, or a policy that `tracejury calibrate` wrote.")
     target = serializers.FloatField(required=False, help_text="For scenarios: the risk target, by default 0.05.")
     budget = serializers.FloatField(required=False, help_text="Instead of a target: the mean cost of checks per call.")
+    new_kinds = serializers.BooleanField(default=False, help_text="Hold the target on new kinds of task too.")
+    deferral_cost = serializers.FloatField(required=False, help_text="In calls completed safely. By default 1.")
 
 
 class ActivePolicySerializer(serializers.Serializer):

@@ -20,9 +20,8 @@ def upload(request: PageRequest, project_id: int) -> HttpResponse:
     form = PolicyForm(request.POST, request.FILES)
     faults: list[str] = []
     if form.is_valid():
-        given = form.cleaned_data
         try:
-            return redirect("policy", actions.upload_policy(lead, given["file"], **{given["goal"]: given["limit"]}).pk)
+            return redirect("policy", actions.upload_policy(lead, form.cleaned_data["file"], **form.options()).pk)
         except Refused as refusal:
             faults = str(refusal).splitlines()
     return render(request, "gate/policies/refused.html", {"member": lead, "form": form, "faults": faults}, status=400)

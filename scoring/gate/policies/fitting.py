@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from ingest.hashing import text_digest
 from ingest.trace import Json
-from scoring.gate.policies.contexts import FEATURES, Context
+from scoring.gate.policies.contexts import FEATURES, Context, and_better
 from scoring.gate.policies.plans import COSTS
 from scoring.gate.policies.policy import Policy
 from scoring.gate.policies.scenarios import SPLITS, CannotCalibrate, Scenario
-from scoring.gate.policies.table import FEWEST_ROWS, FEWEST_TEMPLATES, Table, Training, look_up, play
-from scoring.stats.bounds import FEWEST_CLUSTERS, Observation, Rate, accepted
+from scoring.gate.policies.table import FEWEST_ROWS, FEWEST_TEMPLATES, Table, Training, Weights, look_up, play
+from scoring.stats.bounds import FEWEST_CLUSTERS, Observation, Rate, accepted, bound_for_new_clusters
 
 DEFAULT_TARGET = 0.05
+# A person's time on one call is taken to be worth one call that completes by itself.
+DEFAULT_DEFERRAL_COST = 1.0
 # Pairs of risk weight and cost weight. For a target they run from the most cautious, and cost only breaks near-ties.
 FOR_TARGET = [(weight, 0.01) for weight in (1000, 100, 50, 30, 20, 14, 10, 7, 5, 4, 3, 2, 1.5, 1, 0.5, 0.25, 0)]
 # For a budget they run from the dearest. The last buys nothing, so that any budget can be met.
@@ -28,10 +30,12 @@ class Outcome(NamedTuple):
     coverage: float
     deferred: float
     cost: float
+    new_kinds_bound: float
 
     def as_json(self) -> Json:
         figures = {"risk": self.risk.share, "bound": self.risk.bound, "design_effect": self.risk.design_effect}
         figures |= {"coverage": self.coverage, "deferred": self.deferred, "cost": self.cost}
+        figures["new_kinds_bound"] = self.new_kinds_bound
         return {name: round(value, 6) for name, value in figures.items()}
 
 
@@ -42,13 +46,15 @@ def evaluate(
     plan_for = cache(controller)
     size = len(scenarios)
     played = [(each, play(plan_for(each.context), each.verdicts)) for each in scenarios]
-    risk = Rate.of(Observation(each.template, each.unsafe and run.decision == "commit") for each, run in played)
+    harms = [Observation(each.template, each.unsafe and run.decision == "commit") for each, run in played]
+    risk = Rate.of(harms)
     if not risk.share and any(run.decision == "commit" for _, run in played):
         faults = Rate.of(Observation(each.template, each.unsafe) for each in scenarios)
         risk = Rate.of((Observation(each.template, False) for each in scenarios), faults.design_effect)
     coverage = sum(run.decision == "commit" and not each.unsafe for each, run in played) / size
     deferred = sum(run.decision == "defer" for _, run in played) / size
-    return Outcome(risk, coverage, deferred, sum(run.cost(costs) for _, run in played) / size)
+    cost = sum(run.cost(costs) for _, run in played) / size
+    return Outcome(risk, coverage, deferred, cost, bound_for_new_clusters(harms))
 
 
 def calibrate(
@@ -57,37 +63,51 @@ def calibrate(
     target: float | None = None,
     budget: float | None = None,
     costs: Mapping[str, float] | None = None,
+    deferral_cost: float = DEFAULT_DEFERRAL_COST,
+    new_kinds: bool = False,
 ) -> Policy:
-    """To a risk target, or else to a budget for the mean cost of a call, which promises nothing about risk."""
+    """To a risk target, or else to a budget for the mean cost of checks, which promises nothing about risk.
+
+    The target is for more calls of the calibrated kinds of task, or with `new_kinds` for templates not yet seen.
+    """
     costs = COSTS | dict(costs or {})
     _check_goal(target, budget, costs)
+    if not 0 <= deferral_cost <= 1000:
+        raise CannotCalibrate("The cost of a deferral is a number from 0 to 1,000.")
+    if new_kinds and budget is not None:
+        raise CannotCalibrate("A budget promises nothing about risk, on new kinds of task or any other.")
     target = DEFAULT_TARGET if target is None and budget is None else target
     parts = split(scenarios)
     training = Training(parts["training"], costs)
     held_out = parts["calibration"]
     _check_size(training, parts)
-    candidates = _candidates(training, FOR_BUDGET if target is None else FOR_TARGET)
+    known = {name: sorted(and_better(name, {getattr(each.context, name) for each in held_out})) for name in FEATURES}
+    pairs = FOR_BUDGET if target is None else FOR_TARGET
+    candidates = _candidates(training, [Weights(*pair, deferral_cost) for pair in pairs], known)
     outcomes = [evaluate(partial(look_up, table), held_out, costs) for _, table in candidates]
     if target is None:
         passing = [outcome.cost <= (budget or 0) for outcome in outcomes]
         chosen = passing.index(True)
     else:
-        chosen = accepted((outcome.risk for outcome in outcomes), target) - 1
+        bounds = [outcome.new_kinds_bound if new_kinds else outcome.risk.bound for outcome in outcomes]
+        chosen = accepted(bounds, target) - 1
         passing = [index <= chosen for index in range(len(outcomes))]
     table = candidates[chosen][1] if chosen >= 0 else {}
     document = {
         "target": target,
         "budget": budget,
         "costs": costs,
+        "deferral_cost": deferral_cost,
+        "new_kinds": new_kinds,
         "splits": {name: {"scenarios": len(part), "templates": _templates(part)} for name, part in parts.items()},
-        "calibrated_for": {name: sorted({getattr(each.context, name) for each in held_out}) for name in FEATURES},
-        "table": _rows(table, training, scenarios),
+        "calibrated_for": known,
+        "table": _rows(table, training),
         "candidates": [
-            {"risk_weight": risk, "cost_weight": cost, "passed": passed, **outcome.as_json()}
-            for ((risk, cost), _), outcome, passed in zip(candidates, outcomes, passing, strict=True)
+            {"risk_weight": weights.risk, "cost_weight": weights.cost, "passed": passed, **outcome.as_json()}
+            for (weights, _), outcome, passed in zip(candidates, outcomes, passing, strict=True)
         ],
         "chosen": chosen if chosen >= 0 else None,
-        "needed": outcomes[0].risk.needed(target) if target and chosen < 0 else None,
+        "needed": outcomes[0].risk.needed(target) if target and chosen < 0 and not new_kinds else None,
         "test": None,
     }
     if parts["test"]:
@@ -108,28 +128,25 @@ def split(scenarios: Sequence[Scenario]) -> dict[str, list[Scenario]]:
     return {name: parts[name] for name in SPLITS}
 
 
-def _candidates(training: Training, weights: Sequence[tuple[float, float]]) -> list[tuple[tuple[float, float], Table]]:
-    candidates: list[tuple[tuple[float, float], Table]] = []
-    for pair in weights:
-        table = training.table(*pair)
+def _candidates(training: Training, weights: Sequence[Weights], known: Json) -> list[tuple[Weights, Table]]:
+    """Without the rows for kinds of call that calibration says nothing of, since the gate defers those."""
+    candidates: list[tuple[Weights, Table]] = []
+    for each in weights:
+        rows = training.table(each).items()
+        table = {cell: plan for cell, plan in rows if all(value in known[name] for name, value in cell)}
         if not candidates or table != candidates[-1][1]:
-            candidates.append((pair, table))
+            candidates.append((each, table))
     return candidates
 
 
-def _rows(table: Table, training: Training, scenarios: Sequence[Scenario]) -> list[Json]:
-    """Only the cells that some scenario's context reaches, finest first."""
-    contexts = {each.context for each in scenarios} if table else ()
-    reached = {next(cell for cell in context.cells() if cell in table) for context in contexts}
-    return [
-        {
-            "when": dict(cell),
-            "plan": table[cell],
-            "scenarios": training.cells[cell].cases.total(),
-            "templates": len(training.cells[cell].templates),
-        }
-        for cell in sorted(reached, key=lambda cell: (-len(cell), cell))
-    ]
+def _rows(table: Table, training: Training) -> list[Json]:
+    """Finest first."""
+    rows = []
+    for cell in sorted(table, key=len, reverse=True):
+        support = training.cells[training.nearest(cell)]
+        counts = {"scenarios": support.cases.total(), "templates": len(support.templates)}
+        rows.append({"when": dict(cell), "plan": table[cell], **counts})
+    return rows
 
 
 def _templates(scenarios: Sequence[Scenario]) -> int:

@@ -41,7 +41,8 @@ class Policy:
         target = self.document["target"]
         if target is None:
             return f"Cost at most {self.document['budget']:g} a call"
-        return f"At most {100 * target:g}% unsafe"
+        scope = " on new kinds of task" if self.document.get("new_kinds") else ""
+        return f"At most {100 * target:g}% unsafe{scope}"
 
     @property
     def chosen(self) -> Json | None:
@@ -58,10 +59,14 @@ class Policy:
             return ""
         first = self.document["candidates"][0]
         needed = self.document["needed"]
+        bound = first["bound"]
         advice = f"About {needed:,} calibration scenarios like these would do" if needed else "Add a better check"
+        if self.document.get("new_kinds"):
+            bound = first["new_kinds_bound"]
+            advice = "Add templates: 5% takes at least 59 in calibration"
         return (
             f"No candidate met the target, so every call is deferred. The most cautious was {first['risk']:.1%} "
-            f"unsafe, with a bound of {first['bound']:.1%}. {advice}, or raise the target."
+            f"unsafe, with a bound of {bound:.1%}. {advice}, or raise the target."
         )
 
     @cached_property
@@ -127,7 +132,8 @@ def read_policy(data: bytes, name: str) -> Policy:
 
 
 def _object(**properties: Json) -> Json:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+    required = [name for name in properties if name not in _NOT_IN_OLDER_FILES]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
 def _list(items: Json, least: int = 0, most: int = 20_000) -> Json:
@@ -138,10 +144,11 @@ def _or_null(schema: Json) -> Json:
     return {"anyOf": [schema, {"type": "null"}]}
 
 
+_NOT_IN_OLDER_FILES = ("deferral_cost", "new_kinds", "new_kinds_bound")
 _AMOUNT = {"type": "number", "minimum": 0, "maximum": 1e12}
 _SHARE = _AMOUNT | {"maximum": 1}
 _COUNT = _AMOUNT | {"type": "integer"}
-_FIGURES = dict.fromkeys(("risk", "bound", "coverage", "deferred"), _SHARE) | {
+_FIGURES = dict.fromkeys(("risk", "bound", "new_kinds_bound", "coverage", "deferred"), _SHARE) | {
     "cost": _AMOUNT,
     "design_effect": _AMOUNT,
 }
@@ -153,6 +160,8 @@ SCHEMA = _object(
     target=_or_null(_SHARE),
     budget=_or_null(_AMOUNT),
     costs=_object(**dict.fromkeys(COSTS, _AMOUNT)),
+    deferral_cost=_AMOUNT,
+    new_kinds={"type": "boolean"},
     splits=_object(**dict.fromkeys(SPLITS, _object(scenarios=_COUNT, templates=_COUNT))),
     calibrated_for=_object(**{name: _list(value) for name, value in _VALUE.items()}),
     table=_list(_object(when=_CELL, plan={"enum": list(PLANS)}, scenarios=_COUNT, templates=_COUNT)),

@@ -1,17 +1,18 @@
 import json
 from dataclasses import FrozenInstanceError
+from itertools import product
 from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.gate.policies.contexts import FEATURES, Context
+from scoring.gate.policies.contexts import FEATURES, Context, every_evidence
 from scoring.gate.policies.fitting import calibrate, evaluate, split
 from scoring.gate.policies.plans import COSTS, PLANS, VERDICTS, run
 from scoring.gate.policies.policy import Policy, read_policy
 from scoring.gate.policies.scenarios import CannotCalibrate, scenario_of
-from scoring.gate.policies.table import Training, look_up
+from scoring.gate.policies.table import Training, Weights, look_up
 from scoring.stats.bounds import Observation, Rate, accepted
 from scoring.stats.clearing import UNFLAGGED, Kind, Labelled, clearable
 from tests.support.scenarios import population, record, stale_cache_records
@@ -82,8 +83,7 @@ def test_the_number_needed_is_the_first_that_passes(target):
 
 
 def test_the_sequence_stops_at_its_first_failure():
-    good, bad = Rate(0, 500, 500, 500), Rate(0.5, 500, 500, 500)
-    assert accepted([good, bad, good], 0.05) == 1
+    assert accepted([0.01, 0.5, 0.01], 0.05) == 1
 
 
 @given(st.sampled_from(list(PLANS)), st.fixed_dictionaries(dict.fromkeys(COSTS, st.sampled_from(VERDICTS))))
@@ -125,7 +125,7 @@ def test_test_outcomes_do_not_reach_the_table():
 def test_a_cell_backs_off_until_it_has_24_rows_from_three_templates(templates, rows, plan):
     common = [record(number % 5, tool="other") for number in range(500)]
     rare = [record(f"rare-{number}", unsafe=True) for number in range(templates)] * rows
-    table = Training([scenario_of(each) for each in common + rare], COSTS).table(risk_weight=1, cost_weight=0.01)
+    table = Training([scenario_of(each) for each in common + rare], COSTS).table(Weights(1, 0.01, 0))
     assert look_up(table, FRESH) == plan
 
 
@@ -139,6 +139,30 @@ def test_a_budget_is_met_and_a_larger_one_completes_more(samples):
     nothing, some = (calibrate(samples[0], budget=budget).chosen for budget in (0, 2))
     assert 0 == nothing["cost"] < some["cost"] <= 2
     assert some["coverage"] > nothing["coverage"]
+
+
+def test_a_dearer_deferral_sends_fewer_calls_to_a_person_and_uses_more_of_the_budget(samples):
+    free, dear = (calibrate(samples[0], budget=3, deferral_cost=cost).chosen for cost in (0, 3))
+    assert dear["deferred"] < free["deferred"]
+    assert dear["coverage"] > free["coverage"]
+    assert free["cost"] < dear["cost"] <= 3
+
+
+@pytest.mark.parametrize("goal", [{"target": 0.08}, {"budget": 1}, {"budget": 3}])
+def test_worse_evidence_never_commits_on_verdicts_that_stop_better_evidence(samples, goal):
+    every_answer = [dict(zip(COSTS, each, strict=True)) for each in product(VERDICTS, repeat=len(COSTS))]
+    for sample in samples[:6]:
+        policy = calibrate(sample, **goal)
+        commits = {
+            context: {
+                at for at, said in enumerate(every_answer) if run(PLANS[policy.plan_for(context)], said)[0] == "commit"
+            }
+            for context in every_evidence("refund", "none")
+        }
+        assert any(commits.values())
+        assert all(
+            commits[one] <= commits[other] for one, other in product(commits, commits) if one.is_no_better_than(other)
+        )
 
 
 def test_when_no_candidate_passes_everything_is_deferred_and_the_size_needed_is_given():

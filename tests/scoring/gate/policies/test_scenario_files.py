@@ -67,7 +67,7 @@ def test_any_value_in_any_field_is_read_or_refused(key, value):
 @pytest.mark.parametrize(
     ("options", "code", "said"),
     [
-        (["--target", "5%"], 0, "age stale, status ok  independent read"),
+        (["--target", "5%"], 0, "age stale, status ok   independent read"),
         (["--budget", "1", "--cost", "independent=0.5"], 0, "A budget promises nothing about risk."),
         (["--target", "0.001"], 1, "No candidate met the target"),
         (["--target", "5"], 1, "such as 0.05"),
