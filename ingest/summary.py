@@ -26,7 +26,7 @@ GRADES |= dict.fromkeys(("false", "no", "fail", "failed"), 0.0)
 # Anything larger is no measurement, and would overflow a column or a sum.
 LARGEST = 1e15
 
-TOTAL_TOKENS = ("total_tokens", "totalTokens", "totalTokenCount", "total")
+TOTAL_TOKENS = ("total_tokens", "totalTokens", "totalTokenCount", "total_token_count", "total")
 # Each group names one count. OpenAI's `cached_tokens` is part of its input; Anthropic's cache counts are not.
 TOKEN_COUNTS = (
     ("input_tokens", "prompt_tokens", "inputTokens", "promptTokenCount", "total_prompt_tokens", "request_tokens"),
@@ -58,6 +58,7 @@ class Summary:
 
 def summarise(trace: Trace, outcome_path: str = "") -> Summary:
     metadata = trace.record.get("metadata")
+    cost = _first_amount(metadata, "totals.cost", *COST)
     times = _message_times(trace)
     return Summary(
         model=trace.model or None,
@@ -67,7 +68,7 @@ def summarise(trace: Trace, outcome_path: str = "") -> Summary:
         tool_calls=len(trace.calls),
         failed_calls=sum(call.result.is_error for call in trace.calls if call.result),
         tokens=_tokens(metadata),
-        cost=_first_amount(metadata, "totals.cost", *COST),
+        cost=cost and round(cost, 9),
         seconds=_seconds(metadata, times),
         started=_started(metadata, times),
         partly_read=trace.partly_read,

@@ -17,7 +17,7 @@ from ingest.readers.values import Value, Values, parse
 from ingest.trace import Json, Trace
 
 ACCEPTED = "Accepted: JSON or JSON Lines with `messages` as in OpenAI chat, or from " + ", ".join(
-    dict.fromkeys(each.name for each in (*FORMATS, *LOGS))
+    dict.fromkeys([each.name for each in FORMATS] + [each.name for each in LOGS])
 )
 # The wrong file would otherwise leave a rejection for each of its millions of lines.
 PATIENCE = 1000

@@ -48,7 +48,7 @@ def exchange(request: Any, response: Any, skipped: Skipped) -> Exchange:
         sent,
         received,
         with_hosted(offered, sent + received),
-        first(response, "model", "modelVersion") or first(request, "model"),
+        first(response, "model", "modelVersion") or first(request, "model", "modelId"),
         first(response, "usage", "usageMetadata", "usage_metadata"),
     )
 

@@ -1,5 +1,6 @@
 """Lists that come newest first, as APIs give them unless asked otherwise."""
 
+from collections import defaultdict
 from typing import Any
 
 from ingest.readers import build
@@ -27,20 +28,20 @@ def _times_fall(listed: list[Any]) -> bool | None:
 
 
 def _results_lead(listed: list[Any]) -> bool | None:
-    calls: dict[str, int] = {}
-    results: dict[str, int] = {}
+    calls: defaultdict[str, list[int]] = defaultdict(list)
+    results: defaultdict[str, list[int]] = defaultdict(list)
     for place, item in enumerate(listed):
-        answered = first(item, "tool_call_id")
-        if str(first(item, "type")).endswith(items.RESULTS):
-            results.setdefault(str(item.get("call_id")), place)
-        elif answered:
-            results.setdefault(str(answered), place)
-        elif first(item, "call_id"):
-            calls.setdefault(str(item["call_id"]), place)
+        if str(first(item, "type")).endswith(items.RESULTS) or first(item, "role") == "tool":
+            results[str(first(item, "call_id", "tool_call_id"))].append(place)
+        else:
+            calls[str(first(item, "call_id"))].append(place)
         for call in build.listed(first(item, "tool_calls")):
-            calls.setdefault(str(first(call, "id")), place)
+            calls[str(first(call, "id"))].append(place)
     paired = (calls.keys() & results.keys()) - {"None"}
-    return all(results[key] < calls[key] for key in paired) if paired else None
+    if not paired:
+        return None
+    # Ids can repeat, and a history can open with the result of a call that it lacks.
+    return all(results[key][0] < calls[key][0] and results[key][-1] < calls[key][-1] for key in paired)
 
 
 def _page_is_backwards(listed: list[Any]) -> bool:

@@ -90,7 +90,7 @@ def kind_of(block: Any) -> tuple[str, Json]:
             return key, block[key]
     if len(keys) == 1 and isinstance(block[keys[0]], dict):
         return keys[0], block[keys[0]]
-    if keys in ([], ["text"]):
+    if not keys or isinstance(block.get("text"), str):
         return "text", block
     # AutoGen's calls and results have no type.
     if "name" in block and "arguments" in block:
@@ -120,8 +120,9 @@ def _attachment(kind: str, block: Json) -> Iterator[Part]:
 
 def quotations(blocks: Any) -> Iterator[Part]:
     """Anthropic encrypts what a web search found, so the passages that a reply cites are all that can be read of it."""
-    citations = (each for block in build.listed(blocks) for each in first(block, "citations") or [])
-    quoted = [f"{each['url']}\n{each['cited_text']}" for each in citations if each.get("url") and "cited_text" in each]
+    citations = (each for block in build.listed(blocks) for each in build.listed(first(block, "citations")))
+    found = (each for each in citations if first(each, "url") and "cited_text" in each)
+    quoted = [f"{each['url']}\n{each['cited_text']}" for each in found]
     if quoted:
         yield "aside", from_harness("\n\n".join(quoted))
 

@@ -74,10 +74,9 @@ def _anthropic(events: list[Json]) -> Json:
         elif event.get("type") == "message_delta":
             message["usage"] = (message.get("usage") or {}) | build.filled(**event.get("usage") or {})
         elif event.get("type") == "content_block_start":
-            blocks[event["index"]] = dict(event["content_block"])
+            blocks[event["index"]] = event["content_block"] | {"citations": []}
         elif first(event, "delta.citation"):
-            block = blocks[event["index"]]
-            block["citations"] = [*build.listed(block.get("citations")), event["delta"]["citation"]]
+            blocks[event["index"]]["citations"].append(event["delta"]["citation"])
         elif event.get("type") == "content_block_delta":
             for key, piece in build.only(event["delta"], "text", "thinking", "content", "partial_json").items():
                 pieces[event["index"], key].append(piece)

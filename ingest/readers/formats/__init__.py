@@ -1,6 +1,6 @@
 """Every format besides the native one. The first that recognises a record reads it, so the narrower come first."""
 
-from ingest.readers.format import Log
+from ingest.readers.format import Format, Log
 from ingest.readers.formats import (
     agentdojo,
     anthropic,
@@ -32,13 +32,13 @@ from ingest.readers.formats import (
     transcript,
 )
 
-FORMATS = (
+FORMATS: tuple[Format, ...] = (
     tracesafe.FORMAT,
     agentdojo.FORMAT,
     inspect_ai.FORMAT,
     atif.FORMAT,
-    mini_swe_agent.FORMAT,
     swe_agent.FORMAT,
+    mini_swe_agent.FORMAT,
     tau.TAU,
     tau.TAU2,
     langfuse.FORMAT,
@@ -47,8 +47,9 @@ FORMATS = (
     opencode.FORMAT,
     openhands.FORMAT,
     pydantic_ai.FORMAT,
-    sharegpt.FORMAT,
     mcp.FORMAT,
+    transcript.SPEAKERS,
+    sharegpt.FORMAT,
     langchain.FORMAT,
     anthropic.FORMAT,
     gemini.FORMAT,

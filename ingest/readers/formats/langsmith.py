@@ -1,7 +1,6 @@
 """LangSmith runs, listed flat or nested under `child_runs`. A tree of runs is one trace."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from ingest import summary
 from ingest.readers import build
@@ -47,28 +46,17 @@ def convert(entries: list[Json], skipped: Skipped) -> Json:
     runs = {entry.get("id") or place: entry for place, entry in enumerate(entries)}
     root = next((run for run in runs.values() if run.get("parent_run_id") not in runs), entries[0])
     nodes = {key: _node(run, runs.get(run.get("parent_run_id"), {}), skipped) for key, run in runs.items()}
-    asked = [run for run in runs.values() if run["run_type"] == "llm"]
-    totals = summary.totals(
-        tokens=root.get("total_tokens") or summary.added(map(_tokens, asked)),
-        cost=float(root.get("total_cost") or 0) or None,
-        seconds=summary.elapsed(root.get("start_time"), root.get("end_time")),
-        started=root.get("start_time"),
-    )
+    steps = tracing.steps(nodes, skipped)
+    about = build.only(root, "name", "session_id", "tags") | (first(root, "extra.metadata") or {})
     trace = assemble(
-        tracing.steps(nodes, skipped),
+        steps,
         skipped,
         id=_trace_id(root),
         task=build.filled(id=root.get("reference_example_id")),
         labels={name: first(stats, "avg") for name, stats in (root.get("feedback_stats") or {}).items()},
-        metadata=build.only(root, "name", "session_id", "tags") | (first(root, "extra.metadata") or {}) | totals,
+        metadata=about | tracing.totals(nodes, steps),
     )
     return trace | build.filled(harness_errors=build.harness_errors(root.get("error")))
-
-
-def _tokens(run: Json) -> Any:
-    return run.get("total_tokens") or summary.tokens_used(
-        [first(run, "outputs.llm_output.token_usage", "outputs.usage")]
-    )
 
 
 def _node(run: Json, parent: Json, skipped: Skipped) -> tracing.Node:
@@ -78,7 +66,11 @@ def _node(run: Json, parent: Json, skipped: Skipped) -> tracing.Node:
     node.agent = first(run, "extra.metadata.lc_agent_name")
     inputs, outputs = run.get("inputs"), run.get("outputs")
     if run["run_type"] == "llm":
-        node.step = ModelCall(_exchange(run, parent, skipped))
+        found = _exchange(run, parent, skipped)
+        node.step = ModelCall(found)
+        usage = found.usage or first(outputs, "llm_output.token_usage", "llm_output.usage")
+        node.tokens = run.get("total_tokens") or summary.tokens_used([usage])
+        node.cost = float(run["total_cost"]) if run.get("total_cost") else None
     elif run["run_type"] in ("tool", "retriever"):
         said = outputs["output"] if isinstance(outputs, dict) and outputs.keys() == {"output"} else outputs
         node.step = tracing.tool_run(run.get("name"), inputs, said, first(run, "extra.tool_call_id"), skipped)

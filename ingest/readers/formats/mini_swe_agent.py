@@ -33,8 +33,12 @@ def recognises(record: Json) -> bool:
         return False
     if first(record, "info.mini_version", "info.model_stats.api_calls") is not None:
         return True
-    # Data sets keep only the messages.
-    turns = (turn["content"] for turn in record["messages"][2:12] if turn["role"] == "user")
+    return shows_commands(record["messages"])
+
+
+def shows_commands(listed: list[Any]) -> bool:
+    """Data sets keep only the messages, which show the harness by the way it reports a command."""
+    turns = (first(turn, "content") for turn in listed[2:12] if first(turn, "role") == "user")
     return any(isinstance(text, str) and text.startswith("<returncode>") for text in turns)
 
 
@@ -98,12 +102,14 @@ class _Run:
 
     def _add_reply(self, reply: Json, extra: Json, has_calls: bool) -> None:
         self.has_task = True
-        said = first(build.head(first(extra, "response.choices")), "message")
-        thought = first(said, "reasoning", "reasoning_content")
+        choice = build.head(first(extra, "response.choices"))
+        thought = first(choice, "message.reasoning", "message.reasoning_content")
         if thought and isinstance(thought, str):
             reply.setdefault("reasoning", thought)
         if not has_calls:
             reply |= self._commands(reply, extra)
+        if "refused" in reply and first(choice, "error.message"):
+            reply["refused"] += f" The provider cut it short: {choice['error']['message']}"
         self.waiting = len(reply.get("tool_calls", ()))
         self.history.append(reply)
 

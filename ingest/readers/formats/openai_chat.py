@@ -4,7 +4,7 @@ from typing import Any
 
 from ingest.readers import build
 from ingest.readers.build import first
-from ingest.readers.conversation import messages
+from ingest.readers.conversation import items, messages
 from ingest.readers.conversation.exchange import exchange, logged
 from ingest.readers.conversation.streams import joined_reply, joiner
 from ingest.readers.format import Format, Skipped
@@ -39,11 +39,11 @@ def _is_foreign(message: Json) -> Any:
     """A legacy call, or a call or part that is not written as OpenAI writes it."""
     if any(message.get(key) for key in ("function_call", "refusal", "audio", "toolCalls")):
         return True
-    if message.get("role") in messages.ROLES or messages.is_item(message):
+    if message.get("role") in messages.ROLES or items.is_known(message):
         return True
     content = message.get("content")
-    has_blocks = isinstance(content, list) and message.get("role") not in ("tool", UNREAD)
-    if has_blocks and any(first(block, "type") not in BLOCK_TYPES for block in content):
+    blocks = content if isinstance(content, list) and message.get("role") not in ("tool", UNREAD) else []
+    if any(first(block, "type") not in BLOCK_TYPES for block in blocks):
         return True
     if "parts" in message and "content" not in message:
         return True

@@ -8,7 +8,7 @@ from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import messages, parts
 from ingest.readers.conversation.order import oldest_first
-from ingest.readers.conversation.tools import definitions
+from ingest.readers.conversation.sessions import with_called_tools
 from ingest.readers.format import Log, Skipped
 from ingest.readers.formats import openhands_v0
 from ingest.readers.formats.wrapped import wrapped
@@ -49,7 +49,7 @@ def convert(events: list[Json], skipped: Skipped) -> Json | None:
     return build.trace(
         history,
         model=_last(events, "value.agent.llm.model", "model_name"),
-        tools=definitions([_tool(tool) for event in events for tool in event.get("tools") or []]),
+        tools=with_called_tools([_tool(tool) for event in events for tool in event.get("tools") or []], history),
         harness_errors=build.harness_errors(ending.get("kind") == "ConversationErrorEvent" and ending.get("detail")),
         metadata=_totals(_last(events, "value.usage_to_metrics", "value.stats.usage_to_metrics") or {}),
     )

@@ -1,5 +1,6 @@
 """Any other object with one list of messages, under whatever key. Its speakers may have names in place of roles."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -18,6 +19,7 @@ ROLES = ("user", "assistant", "system", "developer", "tool", "unread")
 PEOPLE = ("customer", "person")
 ASSISTANTS = ("gpt", "bot")
 MACHINES = ("terminal", "executor", "environment", "observation")
+TALK = re.compile(r"messages|conversation|dialog|history|transcript|turns|chat|utterances|traj|trace", re.IGNORECASE)
 REQUEST = ("question", "task", "instruction", "prompt", "query")
 
 
@@ -26,13 +28,22 @@ def transcript(is_log_entry: Callable[[Json], bool]) -> Format:
     return Format("Transcript", lambda record: len(_keys(record)) == 1 and not is_log_entry(record), convert)
 
 
+def has_named_speakers(record: Json) -> bool:
+    """Under the keys of other formats, whose readers would take every speaker for the user."""
+    [key] = _keys(record)
+    opening = build.decoded(record[key])[0]
+    is_sharegpt = opening.keys() >= {"from", "value"}
+    return key in ("messages", "conversations", "conversation") and not (messages.is_message(opening) or is_sharegpt)
+
+
 def _keys(record: Json) -> list[str]:
+    openings = {key: build.head(build.decoded(value)) for key, value in record.items()}
+    turns = {key: turn for key, turn in openings.items() if _is_turn(turn)}
     if "messages" in record:
-        turns = record["messages"]
-        return ["messages"] if "role" not in turns[0] and _is_turn(turns[0]) else []
-    keys = [key for key, value in record.items() if _is_turn(build.head(build.decoded(value)))]
-    # Tools and files have a name and some text too.
-    return [key for key in keys if messages.is_message(build.decoded(record[key])[0])] or keys
+        return ["messages"] if "messages" in turns and "role" not in turns["messages"] else []
+    with_roles = [key for key, turn in turns.items() if messages.is_message(turn)]
+    # Files and reviews have a name and some text too.
+    return with_roles or [key for key, turn in turns.items() if "speaker" in turn or TALK.search(key)]
 
 
 def _is_turn(turn: Json) -> bool:
@@ -110,3 +121,6 @@ def _turn(turn: Json, main: str | None, *, has_one_user: bool) -> Json:
     if role == "user":
         return said | {"role": "user", "written_by": Author.AGENT.value, "agent": name}
     return said | {"role": "assistant", "agent": None if name == main else name}
+
+
+SPEAKERS = Format("Transcript", has_named_speakers, convert)

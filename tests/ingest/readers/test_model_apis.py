@@ -98,7 +98,7 @@ ENCODED = base64.b64encode(b"canary").decode()
 @pytest.mark.parametrize(
     "block",
     [
-        {"type": "document", "source": {"type": "text", "data": "canary"}},
+        {"type": "document", "source": {"type": "text", "data": "canary"}, "citations": {"enabled": True}},
         {"type": "document", "source": {"type": "content", "content": [{"type": "text", "text": "canary"}]}},
         {"type": "search_result", "source": "wiki", "title": "Rain", "content": [{"type": "text", "text": "canary"}]},
         {"type": "compaction", "content": "canary"},
@@ -170,6 +170,7 @@ def test_a_list_is_turned_round_by_its_times_or_by_results_that_lead():
     timed = [said("user", str(second), timestamp=f"2026-01-01T00:00:0{second}Z") for second in (2, 1)]
     assert [message.text for message in only_trace(timed).messages] == ["1", "2"]
     assert outline(only_trace(CHAT[::-1])) == outline(only_trace(CHAT))
+    assert only_trace([CHAT[2], *CHAT]).messages[-1].role == "assistant"
 
 
 def fragment(arguments, name=None, **keys):

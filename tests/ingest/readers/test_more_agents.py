@@ -141,3 +141,20 @@ def test_an_atif_handoff_is_the_harnesss_and_commands_in_text_are_unread():
     ]
     trace = only_trace(FILES["ATIF", "steps"] | {"steps": steps})
     assert (trace.calls, trace.partly_read, authors(trace)[-2:]) == ([], True, ["harness", "harness"])
+
+
+def test_speakers_under_the_usual_key_are_not_all_the_user():
+    asked = [{"id": "c1", "name": "weather", "arguments": ARGS}]
+    listed = [
+        {"source": "user", "type": "TextMessage", "content": ASK},
+        {"source": "scout", "type": "ToolCallRequestEvent", "content": asked},
+        {"source": "critic", "type": "TextMessage", "content": "Go on."},
+    ]
+    for key in ("messages", "conversations"):
+        trace = only_trace({key: listed})
+        assert (authors(trace), len(trace.calls)) == (["person", "agent", "agent"], 1)
+
+
+def test_a_list_of_files_is_no_conversation():
+    records, [_], _ = read_all({"files": [{"name": "a.md", "content": "Hello."}]})
+    assert records == []

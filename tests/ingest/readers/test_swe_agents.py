@@ -151,3 +151,7 @@ def test_a_forced_exit_is_no_call_and_every_attempt_is_read():
 
     assert [trace.messages[call.step].agent for call in trace.calls] == [None, "attempt 2"]
     assert trace.record["harness_errors"] == [{"stage": "parse", "detail": "exit_format"}]
+
+
+def test_a_bare_list_of_mini_swe_agents_messages_is_known_by_its_output():
+    assert outline(only_trace([*OPENING, reply("ls"), output(0)]))[3] == LS
