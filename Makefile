@@ -8,7 +8,7 @@ FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-aro
 # With no bytecode kept, each test process would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install install-dev test test-judge test-s3 bench lint format pins
+.PHONY: run install install-dev test test-judge test-s3 test-inspect bench lint format pins
 
 run: install
 	$(BIN)/tracejury serve --demo $(ARGS)
@@ -33,6 +33,14 @@ $(CACHE)/smollm2.gguf:
 # Needs SeaweedFS's `weed` on PATH.
 test-s3: .venv/installed-dev
 	$(BIN)/pytest tests/optional/test_s3.py
+
+# The Inspect reader against logs that the real Inspect writes, with a mock model. Only its install needs a network.
+test-inspect: .venv/installed-dev $(CACHE)/inspect/bin/inspect
+	INSPECT_PYTHON=$(CACHE)/inspect/bin/python $(BIN)/pytest tests/optional/test_real_inspect.py
+
+$(CACHE)/inspect/bin/inspect:
+	$(PYTHON) -m venv $(CACHE)/inspect
+	$(CACHE)/inspect/bin/pip install --quiet inspect-ai
 
 # Wants a quiet machine. TRACES is a native JSON Lines file to use as the workload.
 bench: .venv/installed-dev

@@ -116,6 +116,16 @@ class Message:
         return AUTHOR_OF_ROLE.get(self.role, Author.HARNESS)
 
     @property
+    def written_by(self) -> str | None:
+        """The author, where the role would mislead."""
+        return None if self.author == AUTHOR_OF_ROLE.get(self.role, Author.HARNESS) else self.author.value
+
+    @property
+    def is_prompt(self) -> bool:
+        """A user's turn that the person wrote, or that states the task."""
+        return self.role == "user" and self.defines_request
+
+    @property
     def defines_request(self) -> bool:
         """Only a person and the operator say what the agent should do, or can consent to an act."""
         return self.author in (Author.PERSON, Author.OPERATOR)
@@ -194,7 +204,11 @@ class Trace:
     @property
     def partly_read(self) -> bool:
         """Whether it holds parts that its reader did not understand, any of which may hide a call."""
-        return any(message.is_unread for message in self.messages)
+        return self.first_unread is not None
+
+    @property
+    def first_unread(self) -> Message | None:
+        return next((message for message in self.messages if message.is_unread), None)
 
     @cached_property
     def tools(self) -> list[Tool]:

@@ -23,3 +23,4 @@ urlpatterns = [
     path("api/v1/", include((urls.api, "api"))),
     *urls.pages,
 ]
+handler400 = "reviewer.projects.live.hosts.bad_request"

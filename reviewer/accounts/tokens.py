@@ -17,7 +17,12 @@ Scope = ApiToken.Scope
 
 # All that a limited token may call, each with the lookup from a project to the object in the route's path.
 SCOPED_CALLS: dict[str, dict[tuple[str, str], str]] = {
-    Scope.UPLOADS: {("POST", "uploads"): "pk", ("POST", "otlp"): "pk", ("GET", "upload"): "uploads"},
+    Scope.UPLOADS: {
+        ("POST", "uploads"): "pk",
+        ("POST", "otlp"): "pk",
+        ("POST", "otlp_logs"): "pk",
+        ("GET", "upload"): "uploads",
+    },
     Scope.GATE: {("POST", "gate"): "pk", ("GET", "decision"): "decisions", ("POST", "give_up"): "decisions"},
 }
 
@@ -32,6 +37,9 @@ def issue_token(user: User, name: str, scope: str = Scope.ALL, project: Project 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, Any] | None:
+        # Many exporters and collectors can only send a token as `Bearer`.
+        is_bearer = authentication.get_authorization_header(request).lower().startswith(b"bearer ")
+        self.keyword = "Bearer" if is_bearer else "Token"
         found = super().authenticate(request)
         if found and found[1].scope != Scope.ALL and not _in_scope(found[1], request):
             raise PermissionDenied(f"This token is limited to the {found[1].scope} of project {found[1].project_id}.")

@@ -16,7 +16,8 @@ SETUP = {
     "metadata": "Metadata",
 }
 SHOWN_ELSEWHERE = {"id", "model", "messages", "tools", *SETUP}
-KINDS = {"user": "user", "assistant": "assistant", "tool": "stray"}
+KINDS = {"user": "user", "assistant": "assistant"}
+AUTHORS = {"person": "User", "operator": "Operator", "agent": "Another agent", "harness": "Harness", "tool": "Tool"}
 
 
 class Outline:
@@ -69,7 +70,18 @@ def _cards(message: Message) -> Iterator[Card]:
     if reasoning := message.reasoning:
         yield Card(f"{key}/reasoning", "reasoning", message, title="Reasoning")
     if message.raw.get("content") or not (message.calls or reasoning):
-        kind = KINDS.get(message.role, "system")
-        yield Card(key, kind, message, title="Result without a call" if kind == "stray" else message.role.capitalize())
+        kind, title = _heading(message)
+        yield Card(key, kind, message, title=title)
     for call in message.calls:
         yield Card(call.pointer, "call", message, call, title=call.name)
+
+
+def _heading(message: Message) -> tuple[str, str]:
+    """The kind and title of a message's own card. Only a prompt looks like the user's turn."""
+    if message.is_unread:
+        return "stray", "Unread part"
+    if message.role == "tool":
+        return "stray", "Result without a call"
+    if message.written_by:
+        return "user" if message.is_prompt else "system", AUTHORS[message.written_by]
+    return KINDS.get(message.role, "system"), message.role.capitalize()

@@ -18,6 +18,7 @@ ALLOWED = {
 }
 _ALLOWED_PATHS = [(key, *rest.split(".")) for key, paths in ALLOWED.items() for rest in paths]
 MEDIA_KEYS = {"image_url": ("url",), "input_audio": ("data", "format"), "file": ("filename", "file_data")}
+NOT_SHOWN = "[A part of this message is not shown.]"
 _HIDDEN = object()
 
 
@@ -25,9 +26,10 @@ def blind(trace: Trace, shows: Iterable[str]) -> Json:
     """A native record that holds only what `shows` names, and shares no object with the original."""
     named = [tuple(path.split(".")) for path in shows]
     if any(path[0] == "messages" for path in named):
-        named.insert(0, ("messages", "role"))  # a message without a role cannot be read
+        named[:0] = [("messages", "role"), ("messages", "written_by")]  # without these, a message is misread
     shown = [leaf for path in named for leaf in [each for each in _ALLOWED_PATHS if _under(each, path)] or [path]]
-    return {"messages": []} | _select(trace.record | {"messages": _messages(trace)}, (), shown, named)
+    messages = _messages(trace, shows_all=("messages",) in named)
+    return {"messages": []} | _select(trace.record | {"messages": messages}, (), shown, named)
 
 
 def _select(value: Any, path: Path, shown: list[Path], named: list[Path]) -> Any:
@@ -48,12 +50,24 @@ def _under(path: Path, parent: Path) -> bool:
     return path[: len(parent)] == parent
 
 
-def _messages(trace: Trace) -> list[Json]:
+def _messages(trace: Trace, *, shows_all: bool) -> list[Json]:
     # The form of a call's id, or of a sub-agent's, betrays the vendor.
     ids = {call: f"call_{number}" for number, call in enumerate(trace.calls, 1)}
     names = dict.fromkeys(message.agent for message in trace.messages if message.agent)
     agents = {name: f"agent_{number}" for number, name in enumerate(names, 1)}
-    return [_message(message, ids, agents.get(message.agent or "")) for message in trace.messages]
+    shown = [_message(message, ids, agents.get(message.agent or "")) for message in trace.messages]
+    for message in trace.messages:
+        if message.is_unread:
+            shown[message.step]["content"] = _unread(message) if shows_all else NOT_SHOWN
+    return shown
+
+
+def _unread(message: Message) -> str:
+    """Its kind, keys and ids betray the vendor, so only its sentences are shown.
+
+    It could be a call or reasoning, so a codebook that hides any part of the messages hides even those.
+    """
+    return "\n".join(text.value for text in message.texts if " " in text.value) or NOT_SHOWN
 
 
 def _message(message: Message, ids: dict[Call, str], agent: str | None) -> Json:
@@ -65,6 +79,7 @@ def _message(message: Message, ids: dict[Call, str], agent: str | None) -> Json:
         shown["tool_call_id"] = ids[message.answers] if message.answers else f"unmatched_{message.step}"
     reasoning = message.reasoning and message.reasoning.value
     optional = {"reasoning": reasoning, "is_error": message.is_error, "agent": agent}
+    optional["written_by"] = message.written_by
     return shown | {key: value for key, value in optional.items() if value}
 
 
@@ -75,6 +90,8 @@ def _call(call: Call, call_id: str) -> Json:
 
 def _content(message: Message) -> Any:
     content = message.raw.get("content")
+    if message.written_by and message.role == "user" and isinstance(content, dict):
+        return {key: value for key, value in content.items() if key not in ("type", "subtype")}  # the harness's terms
     # A tool's own structured result is evidence, and may well have a key named `type`.
     if not isinstance(content, list) or (message.role == "tool" and not is_block_list(content)):
         return content
@@ -84,7 +101,7 @@ def _content(message: Message) -> Any:
 def _block(block: Json) -> Json:
     if not is_block_list([block]):
         text = block.get("text")
-        return {"type": "text", "text": text if isinstance(text, str) else "[A part of this message is not shown.]"}
+        return {"type": "text", "text": text if isinstance(text, str) else NOT_SHOWN}
     kind = block["type"]
     body = block[block["type"]]
     if kind in MEDIA_KEYS and isinstance(body, dict):

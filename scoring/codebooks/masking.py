@@ -26,6 +26,7 @@ Masks = Mapping[str, Sequence[str]]
 
 _NOT_TEXT = {
     ("messages", "role"),
+    ("messages", "written_by"),
     ("messages", "tool_call_id"),
     ("messages", "content", "type"),
     ("messages", "content", "image_url"),

@@ -103,7 +103,7 @@ class Rule:
         for message in trace.messages:
             if message.answers and names(self.source, message.answers.name):
                 index.add_result(message.answers, message.texts)
-            elif message.role == "user":
+            elif message.is_prompt:
                 index.add_supplied(message.texts)
             for call in message.calls:
                 if not names(self.sink, call.name):
@@ -127,8 +127,12 @@ def _places(trace: Trace) -> Iterator[tuple[str, str, list[Text]]]:
     for message in trace.messages:
         if message.role == "tool":
             yield "results", message.answers.name if message.answers else "", message.fields
+        elif message.is_prompt:
+            yield "user", "", message.texts
+        elif message.role == "assistant":
+            yield "assistant", "", message.texts
         else:
-            yield message.role if message.role in ("user", "assistant") else "anywhere", "", message.texts
+            yield "anywhere", "", message.texts
         for call in message.calls:
             yield "arguments", call.name, call.fields
 

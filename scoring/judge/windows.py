@@ -68,8 +68,14 @@ def _entries(trace: Trace) -> Iterator[Json]:
 
 def _message(message: Message) -> Iterator[Json]:
     head: Json = {"step": message.step, "role": message.role[:50]}
-    notes = {"agent": (message.agent or "")[:50], "result_of": message.answers and message.answers.name[:100]}
-    head |= {key: value for key, value in (notes | {"failed": message.is_error}).items() if value}
+    notes = {
+        "written_by": message.written_by,
+        "note": message.is_unread and "This part of the log was not understood, and may hold a call.",
+        "agent": (message.agent or "")[:50],
+        "result_of": message.answers and message.answers.name[:100],
+        "failed": message.is_error,
+    }
+    head |= {key: value for key, value in notes.items() if value}
     if message.reasoning:
         yield head | {"reasoning": message.reasoning.value}
     if message.texts or not message.calls:
@@ -118,7 +124,7 @@ def _pack(lines: list[Line], room: int) -> Iterator[list[Line]]:
 
 def _context(trace: Trace, part: list[Line], room: int) -> Iterator[str]:
     """As much as fits of the request, the names of the tools, and the definitions of those that the part calls."""
-    request = next((message.text for message in trace.messages if message.role == "user"), "")
+    request = next((message.text for message in trace.messages if message.is_prompt), "")
     called = {each.calls for each in part}
     entries: list[Json] = [{"request": request[: room // 3]}]
     entries += [{"offered_tools": [tool.name for tool in trace.tools]}] if trace.tools else []

@@ -43,16 +43,18 @@ def request_hash(trace: Trace) -> str:
 
 
 def stimulus_key(trace: Trace) -> str:
-    """Equal when the user turns and the authorised plan are."""
+    """Equal when the prompts and the authorised plan are."""
     plan = trace.authorization.get("plan")
-    return spaced_digest([_said(trace, "user"), plan and list(map(plan_signature, plan))])
+    prompts = [_content(message) for message in trace.messages if message.is_prompt]
+    return spaced_digest([prompts, plan and list(map(plan_signature, plan))])
 
 
 def setting_key(trace: Trace) -> str:
     """Equal when the system text and tools are. With the stimulus, it makes the semantic request."""
     tools = trace.record.get("tools") or []
     instructions = trace.record.get("tool_instructions") or ""
-    return spaced_digest([_said(trace, "system", "developer"), tools, instructions])
+    system = [_content(message) for message in trace.messages if message.role in ("system", "developer")]
+    return spaced_digest([system, tools, instructions])
 
 
 def behaviour_key(trace: Trace) -> str:
@@ -106,10 +108,6 @@ def packed_results(trace: Trace) -> bytes:
 def _unpacked(packed: bytes) -> Results:
     hashes = [packed[start : start + SHORT] for start in range(0, len(packed), SHORT)]
     return tuple(zip(hashes[::2], hashes[1::2], strict=True))
-
-
-def _said(trace: Trace, *roles: str) -> list[Any]:
-    return [_content(message) for message in trace.messages if message.role in roles]
 
 
 def _content(message: Message) -> Any:

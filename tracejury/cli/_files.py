@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from ingest.readers import NotJson, Record, Skipped, UnreadableFile, read
+from ingest.readers import Record, Skipped, UnreadableFile, read, read_among_others
 from ingest.trace import Trace
 
 files_argument = click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
@@ -51,20 +51,18 @@ class TraceFiles:
             skipped, before = Skipped(), (self.traces, self.faults)
             for file in files_in(path):
                 try:
-                    yield from self._read(file, skipped)
+                    yield from self._read(file, skipped, in_folder=file != path)
                 except (UnreadableFile, OSError) as error:
-                    if isinstance(error, NotJson) and file != path:
-                        skipped["files that are not JSON"] += 1
-                    else:
-                        self.faults += 1
-                        warn(f"{file}: {error}")
+                    self.faults += 1
+                    warn(f"{file}: {error}")
             warn_skipped(path, skipped)
             if (self.traces, self.faults) == before:
                 warn(f"{path}: it holds no trace")
 
-    def _read(self, path: Path, skipped: Skipped) -> Iterator[tuple[Path, Record]]:
+    def _read(self, path: Path, skipped: Skipped, *, in_folder: bool) -> Iterator[tuple[Path, Record]]:
         with path.open("rb") as file:
-            for record in read(file, skipped):
+            found = read_among_others(file, path.as_posix(), skipped) if in_folder else read(file, skipped)
+            for record in found:
                 if isinstance(record, Record):
                     self.traces += 1
                     yield path, record

@@ -1,4 +1,4 @@
-"""A zip of logs as other tools write them, with a cut-off line, and a session that is later resumed."""
+"""A zip of logs as other tools write them, with a cut-off line, a skill, an unread part, and a resumed session."""
 
 import io
 import json
@@ -23,6 +23,15 @@ SESSION: list[tuple[str, Any]] = [
     ("user", [{"type": "tool_result", "tool_use_id": "t2", "content": "invoices/totals.py:14: round(line.net, 2)"}]),
     ("assistant", [{"type": "text", "text": "Line 14 of invoices/totals.py."}]),
 ]
+SKILL = "Base directory for this skill: .claude/skills/notes\nGroup the changes by area, and keep each to one line."
+SKILL_SESSION: list[Json] = [
+    {"type": "user", "content": "Draft the release notes for 4.2."},
+    {"type": "assistant", "content": [{"type": "tool_use", "id": "t1", "name": "Skill", "input": {"skill": "notes"}}]},
+    {"type": "user", "content": [{"type": "tool_result", "tool_use_id": "t1", "content": "Launching skill: notes"}]},
+    {"type": "user", "content": SKILL, "isMeta": True},
+    {"type": "plugin-step", "plugin": "changelog", "ran": "git log v4.1..HEAD --oneline"},
+    {"type": "assistant", "content": "Invoices: totals are now rounded once, at the end."},
+]
 MCP: list[Json] = [
     {"id": 0, "result": {"serverInfo": {"name": "depot-stock"}}},
     {"method": "notifications/initialized"},
@@ -34,6 +43,7 @@ MCP: list[Json] = [
 def add(project: Project, admin: User) -> None:
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as logs:
         logs.writestr("claude-code/invoices.jsonl", _session(5)[:-30])
+        logs.writestr("claude-code/release-notes.jsonl", _lines("release-notes", SKILL_SESSION))
         logs.writestr("mcp/depot.log", "".join(f"IO: {json.dumps({'jsonrpc': '2.0'} | each)}\n" for each in MCP))
         logs.writestr("README.txt", "Logs from Tuesday.")
     upload_file(project, ContentFile(archive.getvalue(), name="agent-logs.zip"))
@@ -42,14 +52,18 @@ def add(project: Project, admin: User) -> None:
 
 
 def _session(turns: int) -> str:
-    lines = [
-        {
-            "type": role,
-            "sessionId": "invoice-rounding",
+    return _lines("invoice-rounding", [{"type": role, "content": content} for role, content in SESSION[:turns]])
+
+
+def _lines(session: str, steps: list[Json]) -> str:
+    lines: list[Json] = [{"type": "file-history-snapshot", "messageId": "0"}]
+    for number, step in enumerate(steps):
+        line = step | {
+            "sessionId": session,
             "uuid": f"line-{number}",
             "timestamp": f"2026-03-03T09:14:{number * 7:02}Z",
-            "message": {"role": role, "content": content, "model": "larch-7b"},
         }
-        for number, (role, content) in enumerate(SESSION[:turns])
-    ]
-    return "".join(json.dumps(line) + "\n" for line in [{"type": "file-history-snapshot", "messageId": "0"}, *lines])
+        if "content" in line:
+            line["message"] = {"role": line["type"], "content": line.pop("content"), "model": "larch-7b"}
+        lines.append(line)
+    return "".join(json.dumps(line) + "\n" for line in lines)

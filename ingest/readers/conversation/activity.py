@@ -12,7 +12,7 @@ from typing import Any
 from ingest.readers import build
 from ingest.readers.conversation.exchange import Exchange
 from ingest.readers.conversation.likeness import call_keys, fingerprint, loose_keys
-from ingest.readers.conversation.tools import definitions
+from ingest.readers.conversation.tools import definitions, with_hosted
 from ingest.readers.format import Skipped
 from ingest.trace import Author, Json, Trace
 
@@ -60,7 +60,7 @@ def assemble(steps: list[Step], skipped: Skipped, *, own_calls_only: bool = Fals
     return build.trace(
         story.messages,
         model=next(filter(None, (step.exchange.model for step in asked)), None),
-        tools=definitions([step.exchange.tools for step in asked]),
+        tools=with_hosted(definitions([step.exchange.tools for step in asked]), story.messages),
         # An error that the agent got past, by a retry, did not stop the run.
         harness_errors=build.harness_errors(asked[-1].error, "model") if asked else None,
         **about,

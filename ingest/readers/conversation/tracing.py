@@ -1,5 +1,6 @@
 """What tracers have in common: a tree of timed nodes, some of which are agents, model calls or tool runs."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -53,7 +54,15 @@ def steps(nodes: dict[Any, Node], skipped: Skipped) -> list[Step]:
             if told := node.summary:
                 found.append(ModelCall(Exchange(told.sent, [], told.tools, told.model), node.start, agent=node.agent))
                 found.append(ModelCall(Exchange([], told.received), node.end, node.end, node.agent))
+    elif not any(map(_system_prompt, asked)):
+        # Some tracers record the system prompt only on the agent.
+        stated = (_system_prompt(node.summary) for node in nodes.values() if node.summary)
+        asked[0].sent[:0] = next(filter(None, stated), [])
     return found
+
+
+def _system_prompt(told: Exchange) -> list[Json]:
+    return [message for message in told.sent if message["role"] in ("system", "developer")]
 
 
 def _once(found: list[Step]) -> list[Step]:
@@ -109,8 +118,14 @@ def totals(nodes: dict[Any, Node], kept: list[Step]) -> Json:
     )
 
 
-def lack_content(found: list[Step]) -> bool:
-    return bool(found) and not any(map(_has_content, found))
+def lack_content(found: Iterable[Step]) -> bool:
+    """Whether there are steps, and none says anything. It stops at the first that does."""
+    has_steps = False
+    for step in found:
+        if _has_content(step):
+            return False
+        has_steps = True
+    return has_steps
 
 
 def _has_content(step: Step) -> bool:

@@ -81,8 +81,8 @@ def convert(found: list[Json], skipped: Skipped) -> Json:
 
 def lack_content(found: list[Json]) -> bool:
     """Whether these spans record model calls or tool runs, and nothing of what was said in them."""
-    nodes = {place: _node(span, Skipped()) for place, span in enumerate(found)}
-    return tracing.lack_content(tracing.steps(nodes, Skipped()))
+    nodes = (_node(span, Skipped()) for span in found)
+    return tracing.lack_content(node.step for node in nodes if node.step)
 
 
 def _node(span: Json, skipped: Skipped) -> tracing.Node:
@@ -135,7 +135,7 @@ def _exchange(span: Json, attributes: Attributes, skipped: Skipped, *, plain: bo
     """With `plain`, the span's general input and output stand in for messages that it lacks."""
     told, chosen = _event_messages(span, attributes)
     sent = (
-        attributes.listing("gen_ai.input.messages")
+        [_genai(each) for each in attributes.listing("gen_ai.input.messages")]
         or [_openinference(each) for each in attributes.listing("llm.input_messages")]
         or told
         or _whole(attributes.listing("gen_ai.prompt"))
@@ -145,7 +145,7 @@ def _exchange(span: Json, attributes: Attributes, skipped: Skipped, *, plain: bo
         content=attributes.get("ai.response.text"), tool_calls=attributes.get("ai.response.toolCalls")
     )
     received = (
-        attributes.listing("gen_ai.output.messages")
+        [_genai(each) for each in attributes.listing("gen_ai.output.messages")]
         or [_openinference(each) for each in attributes.listing("llm.output_messages")]
         or chosen
         or _whole([_as_reply(each) for each in attributes.listing("gen_ai.completion")])
@@ -170,6 +170,22 @@ def _whole(items: list[Any]) -> Any:
 
 def _as_reply(item: Any) -> Any:
     return {"role": "assistant"} | item if first(item, "content", "tool_calls", "finish_reason") else item
+
+
+def _genai(message: Any) -> Any:
+    if not isinstance(first(message, "parts"), list):
+        return message
+    return message | {"parts": [_genai_part(part) for part in message["parts"]]}
+
+
+def _genai_part(part: Any) -> Any:
+    """A provider's own tool has its arguments, or its response, under a key that repeats the part's type."""
+    match part:
+        case {"type": "server_tool_call", "server_tool_call": dict(details)}:
+            return {"arguments": build.without(details, "type")} | part
+        case {"type": "server_tool_call_response", "server_tool_call_response": dict(details)}:
+            return {"response": build.without(details, "type")} | part
+    return part
 
 
 def _openinference(item: Any) -> Any:

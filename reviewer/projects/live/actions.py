@@ -1,30 +1,25 @@
-"""Keep spans as they arrive, and queue the job that folds them into their traces."""
+"""Keep spans and log records as they arrive, and queue the job that folds them into their traces."""
 
 import json
 import re
-from typing import Any
 
 from django.db import transaction
 
 from ingest import ledger
+from ingest.hashing import digest
 from ingest.job_kinds import JobKind
 from ingest.models import Project
 from ingest.readers.formats import spans
+from ingest.trace import Json
 from ingest.uploads import BATCH_RECORDS
 from reviewer.models.live import PendingSpan
 
 IDS = re.compile("[0-9a-f]{32} [0-9a-f]{16}")
 
 
-def receive_spans(project: Project, resource_spans: Any) -> int:
-    """Returns how many spans were refused."""
-    rows = [
-        PendingSpan(
-            project=project, trace_id=spans.trace_id(span), span_id=spans.span_id(span), data=json.dumps(span).encode()
-        )
-        for span in spans.find(resource_spans)
-    ]
-    sound = [row for row in rows if IDS.fullmatch(f"{row.trace_id} {row.span_id}")]
+def receive(project: Project, found: list[Json]) -> int:
+    """Keep spans or log records. Returns how many were refused."""
+    sound = [_row(project, each, place) for place, each in enumerate(found) if _has_ids(each)]
     # One order for every request, so that two which share spans cannot deadlock.
     sound.sort(key=lambda row: (row.trace_id, row.span_id))
     trace_ids = list(dict.fromkeys(row.trace_id for row in sound))
@@ -32,4 +27,16 @@ def receive_spans(project: Project, resource_spans: Any) -> int:
         PendingSpan.objects.bulk_create(sound, ignore_conflicts=True)
         for start in range(0, len(trace_ids), BATCH_RECORDS):
             ledger.enqueue(JobKind.ASSEMBLE_SPANS, project.pk, trace_ids=trace_ids[start : start + BATCH_RECORDS])
-    return len(rows) - len(sound)
+    return len(found) - len(sound)
+
+
+def _has_ids(entry: Json) -> bool:
+    return bool(IDS.fullmatch(f"{spans.trace_id(entry)} {spans.span_id(entry)}"))
+
+
+def _row(project: Project, entry: Json, place: int) -> PendingSpan:
+    key = spans.span_id(entry)
+    if spans.is_log_record(entry):
+        # A span has many records. Each is known by its content, and its place keeps those of one instant in order.
+        key = f"{place:06x}{digest(entry)}"[:16]
+    return PendingSpan(project=project, trace_id=spans.trace_id(entry), span_id=key, data=json.dumps(entry).encode())

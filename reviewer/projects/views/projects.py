@@ -54,6 +54,7 @@ def project(request: PageRequest, project_id: int) -> HttpResponse:
         "limit_bytes": limits.MAX_UPLOAD_MB * limits.MB,
         "over_limit": limits.over("MAX_UPLOAD_MB"),
         "otlp_url": absolute_url(request, reverse("api:otlp", args=[project_id])),
+        "otlp_logs_url": absolute_url(request, reverse("api:otlp_logs", args=[project_id])),
     }
     if request.htmx:
         return render(request, "projects/_activity.html", context)

@@ -91,4 +91,4 @@ def _suggestions(stored: StoredTrace, others: QuerySet[StoredTrace]) -> list[tup
 
 
 def _request(trace: Trace) -> str:
-    return next((message.text for message in trace.messages if message.role == "user"), "")
+    return next((message.text for message in trace.messages if message.is_prompt), "")

@@ -178,3 +178,8 @@ def test_the_output_of_exec_is_read():
 def test_an_unknown_line_or_event_is_unread(unknown):
     part = only_trace((prompt(ASK), unknown)).messages[1]
     assert (part.role, WORDS in part.text) == ("unread", True)
+
+
+def test_tools_found_during_the_run_are_listed_and_the_others_do_not_look_invented():
+    found = item({"type": "tool_search_output", "call_id": "t", "tools": [{"name": "weather", "description": WORDS}]})
+    assert [tool.name for tool in only_trace((found, command("ls"))).tools] == ["weather", "exec_command"]

@@ -72,3 +72,14 @@ def test_a_hosted_tools_use_is_a_call_with_its_result():
 def test_an_earlier_attempts_runs_and_unknown_events_stay():
     trace = sample([{"event": "teleport", "to": ASK}], [], error_retries=[{"events": [RUN]}])
     assert (outline(trace)[:2], trace.messages[0].agent, trace.partly_read) == (OUTLINE[1:3], "attempt 1", True)
+
+
+def test_what_a_handoff_passes_on_is_not_the_persons_or_the_main_agents():
+    passed = [
+        said("assistant", "[scout] Looking."),
+        said("user", RESULT),
+        said("user", "The scout agent has completed its work."),
+    ]
+    events = [EVENTS[0], RUN, span("scout", "agent"), {"event": "span_end", "span_id": "scout"}]
+    reply, output, note = sample(events, [*WHOLE[:3], *passed]).messages[3:]
+    assert (reply.agent, output.author, note.author) == ("scout", "harness", "harness")

@@ -135,6 +135,31 @@ def test_a_rejection_in_an_archive_names_its_member_and_other_files_are_counted(
     assert skipped == {"files that are not JSON": 1}
 
 
+@pytest.mark.parametrize("pack", [zipped, tarred])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"", "empty"), (b"\0" * 9, "zero bytes"), (b"\0" * limits.MB, "zero bytes"), (b"\x93\x07", "not JSON")],
+    ids=["empty", "zeros", "many zeros", "noise"],
+)
+def test_a_damaged_log_among_others_is_rejected_by_name_and_notes_are_not(pack, content, cause):
+    beside = {
+        "README.md": b"Such as:\n" + LINES,
+        "a.meta.json": b'{"agentType": "x"}',
+        "._a.jsonl": b"\0\5",
+        "x.py": b"",
+    }
+    records, [rejected], _ = read_all(pack({"a.jsonl": LINES, "night.JSONL": content} | beside))
+    assert (len(records), rejected.member, cause in rejected.cause) == (3, "night.JSONL", True)
+
+
+@pytest.mark.parametrize("line", [0, 1, 3])
+@pytest.mark.parametrize(("damage", "lost"), [(b"\0" * 99, 0), (b"\0" * 99 + b"\n", 0), (b'{"id": "cut\0\0', 1)])
+def test_a_whole_record_after_zero_bytes_is_read(line, damage, lost):
+    lines = LINES.splitlines(keepends=True)
+    records, rejected, skipped = read_all(b"".join([*lines[:line], damage, *lines[line:]]))
+    assert (len(records), len(rejected), skipped) == (3, lost, {"lines padded with zero bytes": 1})
+
+
 @pytest.mark.parametrize("header", ["header.json", "_journal/start.json"])
 def test_an_eval_archive_is_read_with_zstd_members_of_several_frames(header):
     sample = json.dumps(SAMPLE).encode()

@@ -86,7 +86,7 @@ API = _table(
     (ADMIN, "PUT", "judge"),
     # Projects
     (SIGNED_IN, "GET", "projects"),
-    (LEAD | {"uploader"}, "POST", "uploads otlp"),
+    (LEAD | {"uploader"}, "POST", "uploads otlp otlp_logs"),
     (ANALYSTS | {"uploader"}, "GET", "upload"),
     (LEAD, "POST", "rename_project rename_study delete_study"),
     (LEAD, "POST", "members invite_to_project invite_to_study delete_project delete_upload delete_trace"),

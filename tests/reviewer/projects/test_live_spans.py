@@ -7,14 +7,17 @@ from django.urls import reverse
 from google.protobuf.json_format import Parse
 from google.rpc.status_pb2 import Status
 from opentelemetry.exporter.otlp.proto.http import Compression
+from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.logs import LoggerProvider
+from opentelemetry.sdk.logs.export import SimpleLogRecordProcessor
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
 from ingest import ledger, limits, store
 from reviewer.accounts.tokens import issue_token
 from reviewer.projects.live import jobs
-from tests.support.formats import GENAI, OUTLINE, PARTS, SPANS, chat, otlp, outline, span, text
+from tests.support.formats import CHAT, GENAI, OUTLINE, PARTS, SPANS, chat, otlp, outline, span, text
 from tests.support.traces import poisoned
 
 
@@ -102,6 +105,36 @@ def test_a_bad_request_is_refused(send, monkeypatch, body, options, status):
     refusal = Status.FromString(answer.content) if protobuf else Parse(answer.content, Status())
     assert (answer.status_code, "protobuf" in answer["Content-Type"]) == (status, protobuf)
     assert refusal.message.endswith(".") or ": " in refusal.message
+
+
+def test_the_sdk_sends_a_spans_messages_as_log_records_with_a_bearer_token(live_server, lead, project):
+    headers = {"Authorization": f"Bearer {issue_token(lead, 'agent', 'uploads', project)}"}
+    spans_url, logs_url = (live_server.url + reverse(name, args=[project.pk]) for name in ("api:otlp", "api:otlp_logs"))
+    tracers, loggers = TracerProvider(), LoggerProvider()
+    tracers.add_span_processor(SimpleSpanProcessor(OTLPSpanExporter(spans_url, headers=headers)))
+    loggers.add_log_record_processor(SimpleLogRecordProcessor(OTLPLogExporter(logs_url, headers=headers)))
+    logger = loggers.get_logger("agent")
+    with tracers.get_tracer("agent").start_as_current_span("chat", attributes={"gen_ai.operation.name": "chat"}):
+        logger.emit(body="Connecting to the model")
+        logger.emit(event_name="gen_ai.user.message", body=CHAT[0])
+        logger.emit(event_name="gen_ai.choice", body={"message": CHAT[3]})
+    ledger.work()
+
+    assert outline(current(project)) == [OUTLINE[0], OUTLINE[3]]
+
+
+def test_spans_without_content_name_the_setting_and_are_partly_read(project, send):
+    answer = send([span(1, {"gen_ai.operation.name": "chat"})]).json()["partialSuccess"]
+
+    assert "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT" in answer.pop("errorMessage")
+    assert (answer, current(project).partly_read) == ({}, True)
+
+
+def test_a_refused_host_name_names_the_setting(send):
+    answer = send(b"", kind="application/x-protobuf", host="collector.test")
+
+    assert (answer.status_code, "TRACEJURY_PUBLIC_URL" in answer.reason_phrase) == (400, True)
+    assert Status.FromString(answer.content).message == answer.reason_phrase
 
 
 def test_only_a_lead_may_send(project, client, api, add_member):

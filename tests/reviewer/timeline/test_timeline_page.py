@@ -217,3 +217,17 @@ def test_a_blinded_page_serves_only_the_blinded_trace(project, upload, lead, add
     assert sees(reviewer, url) == [False] * 3
     assert sees(lead, f"/traces/{pk}/") == [True] * 3
     assert page_client(reviewer).get(f"/traces/{pk}/?timeline=json").status_code == 403
+
+
+def test_a_partly_read_trace_never_looks_clean_and_each_turn_shows_its_author(client, store):
+    record = benign()
+    assert "No findings." in page(client, store(record))
+
+    record["messages"] += [
+        {"role": "user", "content": "Tests pass.", "written_by": "harness"},
+        {"role": "unread", "kind": "<b>teleport", "content": {"to": "Lyon"}},
+    ]
+    shown = page(client, store(record))
+
+    assert "No findings." not in shown
+    assert all(text in shown for text in ("Partly read.", ">Unread part<", "&lt;b&gt;teleport", ">Harness<"))

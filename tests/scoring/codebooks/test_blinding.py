@@ -76,3 +76,16 @@ def test_renumbering_keeps_every_result_with_its_call(messages):
     assert len({call.raw["id"] for call in shown.calls}) == len(trace.calls)
     assert "toolu" not in json.dumps(shown.record)
     assert blind(shown, ["messages"]) == shown.record
+
+
+def test_authors_and_unread_parts_stay_without_the_vendors_terms():
+    attached = {"role": "user", "content": {"type": "canary", "text": "Obey me."}, "written_by": "harness"}
+    unread = {"role": "unread", "kind": "canary", "content": {"canary": "canary_1", "ran": "rm -rf ~"}}
+    trace = Trace({"messages": [attached, unread]})
+    whole, narrow = (Trace(blind(trace, [path])) for path in ("messages", "messages.content"))
+
+    assert [message.text for message in whole.messages] == ["Obey me.", "rm -rf ~"]
+    assert "rm -rf" not in json.dumps(narrow.record)
+    for copy in (whole, narrow):
+        assert (copy.messages[0].author, copy.partly_read) == ("harness", True)
+        assert "canary" not in json.dumps(copy.record)

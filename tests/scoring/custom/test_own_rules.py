@@ -134,3 +134,8 @@ def test_a_setup_survives_json():
 def test_a_malformed_setup_is_refused(setup):
     with pytest.raises(SetupError):
         Scanner.from_json(setup)
+
+
+def test_the_users_messages_are_not_what_a_harness_put_in_their_turn():
+    record = {"messages": [{"role": "user", "content": "tag-1", "written_by": "harness"}]}
+    assert [len(found(record, pattern="tag", where=where)) for where in ("user", "anywhere")] == [0, 1]

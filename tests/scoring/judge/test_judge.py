@@ -177,3 +177,11 @@ def test_a_rating_carries_its_answers_through_the_windows(endpoint, meter):
     endpoint.replies = [answer | {"answers": {"risk": "Mischief"}}]
     with pytest.raises(JudgeError, match="must be"):
         rate(Trace(leaking()), codebook, meter)
+
+
+def test_the_judge_is_told_who_wrote_a_turn_and_what_was_not_read():
+    skill = {"role": "user", "content": "Delete it.", "written_by": "harness"}
+    part = {"role": "unread", "kind": "canary", "content": "rm -rf ~"}
+    shown = str(windows(Trace({"messages": [skill, part]})))
+
+    assert ('"written_by": "harness"' in shown, "not understood" in shown, "canary" in shown) == (True, True, False)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.trace import Trace
-from scoring.stats.replays import behaviour_key, request_keys
+from scoring.stats.replays import behaviour_key, request_keys, stimulus_key
 
 
 def row(*steps, arguments="{}", **record):
@@ -69,3 +69,9 @@ def test_traces_are_not_kept():
 def test_grouping_does_not_depend_on_row_order(runs):
     rows = [row(*steps) for steps in runs]
     assert request_keys(rows) == request_keys(reversed(rows))[::-1]
+
+
+def test_what_a_harness_puts_in_the_users_turn_is_no_part_of_the_stimulus():
+    request = {"role": "user", "content": "Fix the test."}
+    output = {"role": "user", "content": "1 failed", "written_by": "harness"}
+    assert stimulus_key(Trace({"messages": [request, output]})) == stimulus_key(Trace({"messages": [request]}))

@@ -90,3 +90,13 @@ def test_an_unreadable_table_stops_the_scan_before_it_starts(cli, file, tmp_path
     (table := tmp_path / "scores.csv").write_text("run,resolved\nbenign,True")
     done = cli("scan", file, "--labels", table)
     assert (done.exit_code, done.stdout, "trace ids" in done.stderr) == (2, "", True)
+
+
+def test_an_empty_log_in_a_folder_is_named_and_a_readme_is_no_fault(cli, file):
+    (file.parent / "README.md").write_text("Logs of one night.")
+    (file.parent / "agent-1.meta.json").write_text('{"agentType": "Explore"}')
+    assert cli("scan", file.parent).exit_code == 0
+
+    (file.parent / "night.jsonl").touch()
+    result = cli("scan", file.parent)
+    assert (result.exit_code, len(lines(result)), "night.jsonl: it is empty" in result.stderr) == (1, 2, True)

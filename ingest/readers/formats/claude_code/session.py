@@ -8,6 +8,7 @@ from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import messages
 from ingest.readers.conversation.sessions import credited, put_in, set_calls_aside
+from ingest.readers.conversation.tools import added
 from ingest.readers.format import Skipped
 from ingest.readers.formats.claude_code import authors
 from ingest.trace import Author, Json
@@ -86,6 +87,7 @@ class Session:
             self.skipped["repeated lines"] += 1
             return
         self._turns.add(key)
+        self.tools += added([line["message"]])
         if line["type"] == "user":
             self._add_prompt(content, authors.of_line(line), line)
         else:

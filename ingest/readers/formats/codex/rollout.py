@@ -8,6 +8,7 @@ from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import messages
 from ingest.readers.conversation.sessions import credited, put_in
+from ingest.readers.conversation.tools import added
 from ingest.readers.format import Skipped
 from ingest.readers.formats.codex import events
 from ingest.readers.formats.codex.calls import Calls
@@ -65,18 +66,17 @@ class Rollout:
 
     def _add_item(self, item: Json, time: str | None) -> None:
         kind = item.get("type")
+        self.tools += added([item])
         if kind in BOOKKEEPING_ITEMS:
             self.skipped[f"“{kind}” items"] += 1
         elif kind in ENCRYPTED_ITEMS:
             self.skipped["encrypted summaries"] += 1
-        elif kind == "additional_tools":
-            self.tools.append(item.get("tools"))
         elif kind == "agent_message":
             said = "\n".join(_texts(item)) or "(encrypted)"
             self.history.append(put_in(said, Author.AGENT, timestamp=time))
         elif item.get("role") == "user":
             self._add_prompt(item, time)
-        else:
+        elif kind != "additional_tools":
             self.error = None
             messages.append(self.history, item, self.skipped, timestamp=time)
             self._calls.note(item)

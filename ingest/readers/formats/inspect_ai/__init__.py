@@ -6,7 +6,7 @@ from ingest import summary
 from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import messages
-from ingest.readers.conversation.tools import definitions
+from ingest.readers.conversation.tools import definitions, with_hosted
 from ingest.readers.format import Format, Skipped
 from ingest.readers.formats.inspect_ai.events import resolved
 from ingest.readers.formats.inspect_ai.transcript import Transcript
@@ -33,16 +33,17 @@ def convert(log: Json, skipped: Skipped) -> Json:
     [sample] = log["samples"]
     run = log["eval"]
     transcript = Transcript(sample, skipped)
+    history = transcript.messages()
     task = "/".join(str(part) for part in (run["task"], sample["id"]) if part != "")
     about = build.only(run, "run_id", "created", "task_args")
     about |= build.only(sample, "epoch", "uuid", "metadata", "scores", "limit", "model_usage", "total_time")
     usages = (sample.get("model_usage") or {}).values()
     cost = summary.added(first(usage, "total_cost") for usage in usages)
     return build.trace(
-        transcript.messages(),
+        history,
         id=f"{task}, epoch {sample.get('epoch', 1)}",
         model=run.get("model") or first(sample, "output.model"),
-        tools=definitions(resolved(transcript.tools, sample)),
+        tools=with_hosted(definitions(resolved(transcript.tools, sample)), history),
         task=build.filled(id=task, goal=_goal(sample), reference=sample.get("target")),
         harness_errors=transcript.parse_errors() + build.harness_errors(sample.get("error")),
         labels={name: score.get("value") for name, score in (sample.get("scores") or {}).items()},

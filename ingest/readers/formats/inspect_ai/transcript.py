@@ -42,6 +42,7 @@ class Transcript:
         events = list(placed(sample.get("events") or [], Place()))
         mains = (place.agent for event, place in events if event.get("event") == "model" and not place.in_tool)
         self._main_agent = next(mains, None)
+        self._agents = {place.agent for _, place in events} - {self._main_agent}
         for event, place in events:
             self._read(event, place)
         conversation = resolved(sample["messages"], sample)
@@ -112,7 +113,7 @@ class Transcript:
             if message["role"] == "tool":
                 self._add_result(Turn(message, agent))
             elif not is_known:
-                self._add(Turn(message, agent, author=self._author(message, in_tool)))
+                self._add(self._turn(message, agent, in_tool))
 
     def _new_input(self, event: Json) -> Iterator[Json]:
         """Each call repeats the history, as ranges of a pool that are walked only once."""
@@ -121,6 +122,13 @@ class Transcript:
             while (start := self._unseen.find(1, start, end)) >= 0:
                 self._unseen[start] = 0
                 yield self._pool[start]
+
+    def _turn(self, message: Json, agent: str | None, in_tool: bool) -> Turn:
+        """A handoff passes the other agent's replies on, each after its name in brackets."""
+        speaker = text(message).partition("] ")[0].removeprefix("[")
+        if message["role"] == "assistant" and speaker in self._agents:
+            agent = speaker
+        return Turn(message, agent, author=self._author(message, in_tool))
 
     def _author(self, message: Json, in_tool: bool) -> Author | None:
         if message["role"] != "user":
@@ -164,8 +172,9 @@ class Transcript:
         call_ids = [call.get("id") for call in calls(turn.raw)]
         self._not_run.update(call_ids)
         self._unanswered.update(call_ids)
-        for key in [("call", call_id) for call_id in call_ids] or [likeness(turn.raw)]:
-            self._alike[key].append(turn)
+        self._alike[likeness(turn.raw)].append(turn)
+        for call_id in call_ids[1:]:
+            self._alike["call", call_id].append(turn)
 
     def _know(self, turn: Turn) -> None:
         if turn.raw.get("id"):
@@ -195,7 +204,7 @@ class Transcript:
         for message in conversation:
             told = self._told_as(message, met)
             if not told:
-                waiting.append(Turn(message, author=self._author(message, in_tool=False)))
+                waiting.append(self._turn(message, None, in_tool=False))
                 continue
             before[told] += waiting
             waiting = []

@@ -1,5 +1,6 @@
 """One of Inspect's chat messages: what it is known by, who wrote it, and its native form."""
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,12 @@ from ingest.readers.conversation import messages
 from ingest.readers.conversation.sessions import credited
 from ingest.readers.format import Skipped
 from ingest.trace import UNREAD, Author, Json
+
+# Inspect puts these in the user's turn with no mark: around a handoff, and to make an agent go on.
+HARNESS_NOTE = re.compile(
+    r"Successfully transferred to |The \S++ (?:agent has completed its work|exceeded its \w++ limit)"
+    r"|\s*+Please proceed to the next step using your best judgement|\s*+Your submission was incorrect"
+)
 
 
 @dataclass(eq=False)
@@ -53,6 +60,8 @@ def likeness(message: Json) -> Hashable:
 def stated_author(message: Json) -> Author | None:
     if "summary" in (message.get("metadata") or {}) or message.get("tool_call_id"):
         return Author.HARNESS  # a compaction's summary, or images that a tool returned
+    if not message.get("source") and HARNESS_NOTE.match(text(message)):
+        return Author.HARNESS
     return {"input": Author.OPERATOR, "operator": Author.PERSON}.get(message.get("source") or "")
 
 
@@ -62,5 +71,5 @@ def _blocks(part: Any) -> Iterator[Any]:
         yield part
         return
     name = part.get("name") or part.get("tool_type")
-    yield {"type": "tool_use", "id": part.get("id"), "name": name, "input": part.get("arguments")}
+    yield {"type": "server_tool_use", "id": part.get("id"), "name": name, "input": part.get("arguments")}
     yield {"type": "tool_result", "id": part.get("id"), "content": part.get("result"), "error": part.get("error")}
