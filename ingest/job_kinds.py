@@ -9,6 +9,7 @@ class JobKind(StrEnum):
     READ_UPLOAD = "ingest.uploads.read_upload"
     ASSEMBLE_SPANS = "reviewer.live.actions.assemble"
     SUMMARISE = "summarise"
+    ADD_SCORES = "add_scores"
     SCORE = "scoring.jobs.score_batch"
     RESCORE = "scoring.jobs.rescore_batch"
     RESCORE_PROJECT = "scoring.jobs.rescore_project"
@@ -26,6 +27,7 @@ HANDLERS: dict[str, str] = {
     JobKind.READ_UPLOAD: "ingest.uploads.read_upload",
     JobKind.ASSEMBLE_SPANS: "reviewer.projects.live.jobs.assemble",
     JobKind.SUMMARISE: "ingest.summaries.summarise_batch",
+    JobKind.ADD_SCORES: "reviewer.projects.scores.jobs.add_scores",
     JobKind.SCORE: "scoring.jobs.score_batch",
     JobKind.RESCORE: "scoring.jobs.rescore_batch",
     JobKind.RESCORE_PROJECT: "scoring.jobs.rescore_project",

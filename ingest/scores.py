@@ -3,12 +3,13 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, Any, Generic
 
 from ingest import limits, matching
+from ingest.additions import merged
 from ingest.matching import Found, Index, Names
 from ingest.readers.native import too_deep
 from ingest.tables import BadTable, Row, Table, plain, text_of
@@ -31,12 +32,20 @@ class ScoreRow:
     labels: Json = field(default_factory=dict)
     fault: str = ""
 
+    @property
+    def in_words(self) -> str:
+        return ", ".join(f"{name}: {text_of(value)}" for name, value in self.labels.items())
+
 
 @dataclass
 class Join(Generic[Found]):
     matched: dict[Found, ScoreRow]
     unmatched: list[ScoreRow]
     traces: int
+
+    @property
+    def traces_matched(self) -> list[Found]:
+        return list(self.matched)
 
     @property
     def without_row(self) -> int:
@@ -62,20 +71,25 @@ class Scores:
         if not self.label_columns:
             raise BadTable("Every column names the trace, so none is left for scores.")
 
-    def join(self, traces: Iterable[tuple[Names, Found]]) -> Join[Found]:
-        """`traces` gives the names under `self.keys` of every trace that a row could mean."""
+    def join(self, traces: Iterable[tuple[Names, Found]], hidden: Set[Found] = frozenset()) -> Join[Found]:
+        """`traces` gives the names under `self.keys` of every trace that a row could mean.
+
+        A row that fits only `hidden` ones is reported as if it fitted none.
+        """
         named = list(traces)
         index = Index(named)
         rows = [self._read(row) for row in self.table]
         by_trace = defaultdict(list)
         for row in rows:
             found = index.find(row.names)
+            if found <= hidden:
+                found = set()
             row.fault = row.fault or _why_not_one(row.names, len(found))
             if not row.fault:
                 by_trace[next(iter(found))].append(row)
-        merged = {trace: _merged(its_rows) for trace, its_rows in by_trace.items()}
-        matched = {trace: row for trace, row in merged.items() if row}
-        return Join(matched, [row for row in rows if row.fault], len(named))
+        agreed = {trace: _as_one(its_rows) for trace, its_rows in by_trace.items()}
+        matched = {trace: row for trace, row in agreed.items() if row}
+        return Join(matched, [row for row in rows if row.fault], len(named) - len(hidden))
 
     @cached_property
     def _decimal_mark(self) -> str:
@@ -115,10 +129,13 @@ def with_model(record: Json, model: str) -> Json:
 
 
 def with_labels(record: Json, labels: Json) -> Json:
-    """A label replaces one of the same name, in any letter case."""
-    own = record.get("labels") or {}
-    spelled = {plain(name): name for name in own}
-    return record | {"labels": own | {spelled.get(plain(name), name): value for name, value in labels.items()}}
+    return merged(record, {"labels": respelled(labels, record)})
+
+
+def respelled(labels: Json, record: Json) -> Json:
+    """Under the record's own spelling of their names, so that `Reward` replaces `reward`."""
+    spelled = {plain(name): name for name in record.get("labels") or {}}
+    return {spelled.get(plain(name), name): value for name, value in labels.items()}
 
 
 def _why_not_one(names: Names, traces: int) -> str:
@@ -128,11 +145,11 @@ def _why_not_one(names: Names, traces: int) -> str:
         return f"{NO_TRACE} {matching.listed(names)}."
     if traces > 1:
         more = "trial" if "model" in names else "model or trial"
-        return f"{traces:,} traces have this {matching.listed(names)}. Add a {more} column."
+        return f"Several traces have this {matching.listed(names)}. Add a {more} column."
     return ""
 
 
-def _merged(rows: list[ScoreRow]) -> ScoreRow | None:
+def _as_one(rows: list[ScoreRow]) -> ScoreRow | None:
     """One trace's rows as one. If they contradict each other, each gets a fault."""
     first_with: dict[str, ScoreRow] = {}
     for row in rows:

@@ -9,10 +9,11 @@ from django.db import transaction
 from django.db.models import F
 
 from ingest import ledger, limits
+from ingest.completion import Completion
 from ingest.intake import Intake
 from ingest.job_kinds import JobKind
 from ingest.models import Job, Project, Rejection, Upload
-from ingest.readers import Record, Rejected, Skipped, UnreadableFile, read
+from ingest.readers import Record, Rejected, Skipped, UnreadableFile
 from ingest.store import NAME_LENGTH, Packed, pack
 from ingest.summaries import catch_up
 
@@ -25,17 +26,18 @@ SKIPPED_KINDS = 50
 Batch = list[Packed | Rejected]
 
 
-def accept_upload(project: Project, file: File) -> Upload:
+def accept_upload(project: Project, file: File, completion: Completion | None = None) -> Upload:
     upload = Upload(project=project, name=(file.name or "upload")[:NAME_LENGTH], size=file.size)
     upload.file.save("", file, save=False)
     queue = ledger.LONG_QUEUE if upload.size > LONG_READ_BYTES else ledger.DEFAULT_QUEUE
+    beside = completion.as_arguments() if completion else {}
     with transaction.atomic():
         upload.save()
-        ledger.enqueue(JobKind.READ_UPLOAD, project.pk, queue=queue, upload_id=upload.pk)
+        ledger.enqueue(JobKind.READ_UPLOAD, project.pk, queue=queue, upload_id=upload.pk, **beside)
     return upload
 
 
-def read_upload(job: Job, upload_id: int) -> None:
+def read_upload(job: Job, upload_id: int, **beside: str) -> None:
     # Traces that are about to be deleted would pass for duplicates of this file's.
     if Upload.objects.filter(project_id=job.project_id, deleting=True).exists():
         ledger.postpone(job, ledger.RETRY_DELAY)
@@ -49,7 +51,8 @@ def read_upload(job: Job, upload_id: int) -> None:
         if job.strikes >= READ_STRIKES:
             raise UnreadableFile("reading it crashed a worker several times; the server's log says where")
         with upload.file.open("rb") as file:
-            for rank, batch in enumerate(batches(read(file, skipped), skip=upload.records_read)):
+            records = Completion(**beside).read(file, skipped)
+            for rank, batch in enumerate(batches(records, skip=upload.records_read)):
                 with ledger.holding(job):
                     store_batch(upload, batch, rank, bytes_read=file.tell())
                     if batch:

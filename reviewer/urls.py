@@ -18,6 +18,7 @@ SUBJECTS = (
     "projects",
     "projects.invitations",
     "projects.live",
+    "projects.scores",
     "results",
     "studies",
     "timeline",

@@ -30,7 +30,9 @@ def delete_upload(lead: Member, upload: Upload, staying: int = 0) -> None:
     if staying and reach.staying(upload) < staying:
         raise Conflict("Other uploads now hold fewer of its traces, so more would go. Nothing was deleted.")
     # Without its job, a read in progress stops before it stores another batch.
-    jobs.reads(lead.project_id).filter(arguments={"upload_id": upload.pk}).delete()
+    for read in jobs.reads(lead.project_id):
+        if read.arguments["upload_id"] == upload.pk:
+            read.delete()
     Upload.objects.filter(pk=upload.pk).update(deleting=True)
     jobs.queue(JobKind.ERASE_UPLOAD, lead.project_id, upload_id=upload.pk, file=upload.file.name, user_id=lead.user_id)
     jobs.erase_part_of_upload(upload.pk, lead.project_id, lead.user_id)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -6,9 +7,13 @@ from django.core.files import File
 from django.db import transaction
 
 from ingest import limits
+from ingest.bundling import bundled
+from ingest.completion import Completion
 from ingest.models import Project, Upload
+from ingest.scores import Scores
 from ingest.uploads import accept_upload
 from reviewer.models import Member, Role
+from reviewer.traces.tables import refusing
 from reviewer.web.errors import Conflict, Refused
 
 
@@ -49,7 +54,23 @@ def _require_a_lead(project: Project) -> None:
         raise Conflict("A project needs a lead. Make someone else one first.")
 
 
-def upload_file(project: Project, file: File) -> Upload:
+def upload_file(project: Project, file: File, model: str = "", labels: File | None = None) -> Upload:
+    """`model` is for traces that name none, and `labels` is a table of their scores."""
     if file.size > limits.MAX_UPLOAD_MB * limits.MB:
         raise Refused(f"{file.name} is {limits.over('MAX_UPLOAD_MB')}.")
-    return accept_upload(project, file)
+    if labels is None:
+        return accept_upload(project, file, Completion(model))
+    with refusing(labels):
+        scores = Scores(labels)
+        scores.check_columns()
+    return accept_upload(project, file, Completion.with_table(model, scores, labels.name or "table"))
+
+
+def upload_files(project: Project, files: Sequence[File], model: str = "", labels: File | None = None) -> None:
+    """With a table they go as one upload, so that each of its rows is matched among all their traces."""
+    if labels is not None and len(files) > 1:
+        with bundled(files) as bundle:
+            upload_file(project, bundle, model, labels)
+        return
+    for file in files:
+        upload_file(project, file, model, labels)

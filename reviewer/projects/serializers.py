@@ -15,7 +15,16 @@ class MemberSerializer(serializers.Serializer):
     role = serializers.ChoiceField(Role.choices)
 
 
-class FileSerializer(serializers.Serializer):
+class BesideFileSerializer(serializers.Serializer):
+    model = serializers.CharField(
+        required=False, allow_blank=True, max_length=300, help_text="For traces that name none."
+    )
+    labels = serializers.FileField(
+        required=False, help_text="A table, joined by trace id. Its other columns go to `labels`."
+    )
+
+
+class FileSerializer(BesideFileSerializer):
     file = serializers.FileField(allow_empty_file=True)
 
 

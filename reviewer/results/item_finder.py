@@ -67,13 +67,11 @@ class ItemFinder:
             yield names, pk
 
     def _own_traces(self) -> dict[int, int]:
-        """The item of each trace that the study froze, and of that trace's later revisions."""
-        own = dict(self.items.values_list("trace", "pk"))
-        revisions = self.traces.filter(replaces__isnull=False).order_by("pk")
-        for pk, earlier in revisions.values_list("pk", "replaces"):
-            if earlier in own:
-                own.setdefault(pk, own[earlier])
-        return own
+        """The item of each trace that the study froze, and of that trace's current revision."""
+        by_run = dict(self.items.filter(trace__current=False).values_list("trace__run", "pk"))
+        revisions = self.traces.filter(current=True).exclude(run="").values_list("pk", "run")
+        revised = {pk: by_run[run] for pk, run in revisions if run in by_run}
+        return revised | dict(self.items.values_list("trace", "pk"))
 
     def _replays(self) -> dict[int, int]:
         """The item that stands for each other trace: one with the same request, that did the same."""
@@ -90,7 +88,7 @@ class ItemFinder:
         alike = defaultdict(list)
         for request, (pk, behaviour) in zip(request_keys(read()), behaviours.items(), strict=True):
             alike[request, behaviour].append(pk)
-        replays = {}
+        replays: dict[int, int] = {}
         for group in alike.values():
             items = {self.own[pk] for pk in group if pk in self.own}
             if len(items) == 1:

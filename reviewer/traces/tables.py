@@ -1,6 +1,7 @@
 """What the pages and calls that join a table to stored traces share: the traces' names, and the column picker."""
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -12,10 +13,22 @@ from ingest.hashing import digest
 from ingest.matching import Columns, Names, names_in_record
 from ingest.models import StoredTrace
 from ingest.store import load_many
-from ingest.tables import Table
+from ingest.tables import BadTable, Table
+from ingest.text import storable
+from reviewer.web.errors import Refused
 
 KEY_ROLES = {"id": "Trace id", "model": "Model", "task": "Task id", "trial": "Trial"}
 SUFFIX = "_column"
+MOST_LISTED = 100
+
+
+@contextmanager
+def refusing(file: File) -> Iterator[None]:
+    """A table that cannot be read is refused under its file's name."""
+    try:
+        yield
+    except BadTable as error:
+        raise Refused(f"{storable(file.name or 'The table')}: {error}") from error
 
 
 def named_traces(traces: QuerySet[StoredTrace], keys: Collection[str]) -> Iterator[tuple[Names, int]]:

@@ -60,7 +60,7 @@ def test_row_numbers_names_and_gaps_are_no_labels():
 
 def test_a_row_that_matches_none_or_several_or_contradicts_another_is_reported():
     labels, faults = joined("id,model,n\nz,,1\nb,,1\na,,1\na,,2\nb,m1,1\nb,m1,1\n,,1\nb,m2,")
-    causes = {2: "No trace", 3: "2 traces", 4: "Lines 4 and 5", 5: "Lines 4 and 5", 8: "no id", 9: "no score"}
+    causes = {2: "No trace", 3: "Several traces", 4: "Lines 4 and 5", 5: "Lines 4 and 5", 8: "no id", 9: "no score"}
     assert labels == {"b1": {"n": 1}}
     assert [line for line, fault in faults.items() if causes[line] in fault] == list(causes)
 

@@ -15,7 +15,9 @@ from ingest.tables import BadTable
 from ingest.trace import Trace
 from tracejury.cli._files import TraceFiles, warn, warn_rejected
 
-model_option = click.option("--model", default="", metavar="NAME", help="The model of traces that name none.")
+model_option = click.option(
+    "--model", default="", type=str.strip, metavar="NAME", help="The model of traces that name none."
+)
 labels_option = click.option(
     "--labels",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -34,9 +36,9 @@ def open_scores(path: Path) -> Scores:
     return scores
 
 
-def warn_unmatched(path: Path, rows: Iterable[tuple[int, str]], matched: int) -> bool:
+def warn_unmatched(path: Path, rows: Iterable[tuple[int, str]]) -> bool:
     """Whether the join failed. A table may cover more runs than were read, so spare rows alone are no failure."""
-    failed = not matched
+    failed = False
     for line, cause in rows:
         warn_rejected(path, "", line, cause)
         failed = failed or not cause.startswith(NO_TRACE)
@@ -48,7 +50,7 @@ class CompletedFiles:
 
     def __init__(self, paths: tuple[Path, ...], model: str, labels: Path | None) -> None:
         self.files = TraceFiles(paths)
-        self.model = model.strip()
+        self.model = model
         self.labels = (labels, open_scores(labels)) if labels else None
         self.join_failed = False
 
@@ -74,9 +76,8 @@ class CompletedFiles:
                 bare = replace(record, trace=Trace(record.trace.record), original=b"")
                 pickle.dump((file, bare), waiting)
             join = scores.join((each, at) for at, each in enumerate(names))
-            self.join_failed = warn_unmatched(
-                path, ((row.line, row.fault) for row in join.unmatched), len(join.matched)
-            )
+            unmatched = ((row.line, row.fault) for row in join.unmatched)
+            self.join_failed = warn_unmatched(path, unmatched) or not join.matched
             warn(f"{path}: joined to {len(join.matched):,} of {join.traces:,} traces")
             waiting.seek(0)
             for at in range(len(names)):

@@ -4,14 +4,17 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from os.path import commonpath
 from pathlib import Path
 from time import sleep
 from typing import IO, TYPE_CHECKING
 
 import click
 
+from ingest.completion import Completion
 from tracejury.cli._database import find_project, start_django
 from tracejury.cli._files import files_argument, files_in, warn, warn_rejected, warn_skipped
+from tracejury.cli._scores import labels_option, model_option, open_scores, warn_unmatched
 
 if TYPE_CHECKING:
     from ingest.models import Project, Upload
@@ -26,23 +29,39 @@ Versions = dict[Path, tuple[int, int]]
 @files_argument
 @click.option("--project", "project_name", required=True, metavar="NAME", help="A project's name or id.")
 @click.option("--watch", is_flag=True, help="Keep importing files that appear or change, until interrupted.")
-def command(files: tuple[Path, ...], project_name: str, watch: bool) -> None:
+@model_option
+@labels_option
+def command(files: tuple[Path, ...], project_name: str, watch: bool, model: str, labels: Path | None) -> None:
     """Store and score files, archives or folders in any known format. The server need not be running.
 
     A coding agent's log that has grown becomes a new revision of its trace. Exits 1 when a record could not be read.
     """
+    if labels and watch:
+        raise click.UsageError("--labels is read once, so it cannot go with --watch.")
     start_django()
     project = find_project(project_name)
+    if labels:
+        sys.exit(0 if _import_with_table(project, files, model, labels) else 1)
+    completion = Completion(model)
     imported = {path: _versions(path) for path in files}
-    clean = [_import(project, path, list(imported[path])) for path in files]
+    clean = [_import(project, path, list(imported[path]), completion) for path in files]
     if watch:
         warn("Watching for changes. Press Ctrl-C to stop.")
         with suppress(KeyboardInterrupt):
-            _watch(project, imported)
+            _watch(project, imported, completion)
     sys.exit(0 if watch or all(clean) else 1)
 
 
-def _watch(project: "Project", imported: dict[Path, Versions]) -> None:
+def _import_with_table(project: "Project", paths: tuple[Path, ...], model: str, table: Path) -> bool:
+    """The paths go as one upload, so that each row is matched among all their traces."""
+    completion = Completion.with_table(model, open_scores(table), table.name)
+    resolved = [path.resolve() for path in paths]
+    files = [file for path in resolved for file in files_in(path) if not file.samefile(table)]
+    root = Path(commonpath(resolved))
+    return _import(project, root, list(dict.fromkeys(files)), completion)
+
+
+def _watch(project: "Project", imported: dict[Path, Versions], completion: Completion) -> None:
     """A file is imported once it has rested for one round, so that it seldom ends in half a line."""
     from django.db import close_old_connections
 
@@ -53,7 +72,7 @@ def _watch(project: "Project", imported: dict[Path, Versions]) -> None:
             now = _versions(path)
             if ready := {file: at for file, at in now.items() if done.get(file) != at == previous[path].get(file)}:
                 close_old_connections()
-                _import(project, path, list(ready))
+                _import(project, path, list(ready), completion)
                 done |= ready
             previous[path] = now
 
@@ -67,7 +86,7 @@ def _versions(path: Path) -> Versions:
     return versions
 
 
-def _import(project: "Project", path: Path, files: list[Path]) -> bool:
+def _import(project: "Project", path: Path, files: list[Path], completion: Completion) -> bool:
     """Whether every record was read."""
     from django.core.files import File
 
@@ -75,7 +94,8 @@ def _import(project: "Project", path: Path, files: list[Path]) -> bool:
 
     try:
         with _bundle(path, files) as bundle:
-            upload = accept_upload(project, File(bundle, path.resolve().name + " (folder)" * path.is_dir()))
+            name = path.resolve().name + " (folder)" * path.is_dir()
+            upload = accept_upload(project, File(bundle, name), completion)
     except OSError as error:
         warn(f"{error.filename or path}: {error.strerror or error}")
         return False
@@ -84,13 +104,17 @@ def _import(project: "Project", path: Path, files: list[Path]) -> bool:
     # The user still has the file, and a watched log would otherwise be kept once for each time that it grew.
     upload.file.delete(save=False)
     project.uploads.filter(pk=upload.pk).update(file="")
-    for each in upload.rejections.iterator():
+    rows = upload.rejections.filter(member=completion.table_name) if completion.table else upload.rejections.none()
+    rejections = upload.rejections.exclude(pk__in=rows)
+    for each in rejections.iterator():
         warn_rejected(path, each.member, each.line, each.cause)
+    join_failed = warn_unmatched(Path(completion.table_name), rows.values_list("line", "cause"))
+    rejected = rejections.count()
     warn_skipped(path, upload.skipped)
     if upload.error:
         warn(f"{path}: {upload.error}")
-    click.echo(f"{path}: {upload.stored:,} stored, {upload.duplicates:,} already here, {upload.rejected:,} rejected")
-    return not upload.error and not upload.rejected
+    click.echo(f"{path}: {upload.stored:,} stored, {upload.duplicates:,} already here, {rejected:,} rejected")
+    return not (upload.error or rejected or join_failed)
 
 
 @contextmanager

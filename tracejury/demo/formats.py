@@ -48,7 +48,8 @@ def add(project: Project, admin: User) -> None:
         logs.writestr("README.txt", "Logs from Tuesday.")
     upload_file(project, ContentFile(archive.getvalue(), name="agent-logs.zip"))
     ledger.work()
-    upload_file(project, ContentFile(_session(len(SESSION)).encode(), name="invoices.jsonl"))
+    scores = ContentFile(b"id,resolved\ninvoice-rounding,True\n", name="scripted-results.csv")
+    upload_file(project, ContentFile(_session(len(SESSION)).encode(), name="invoices.jsonl"), labels=scores)
 
 
 def _session(turns: int) -> str:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
@@ -10,15 +12,20 @@ from ingest.store import load_original
 from ingest.text import storable
 from reviewer.access import LEAD, access_project, access_trace, access_upload, blinding_studies
 from reviewer.projects import actions
+from reviewer.projects.serializers import BesideFileSerializer
 from reviewer.web.http import PageRequest
+from reviewer.web.validation import valid
 
 
 @require_POST
 def upload_files(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
-    for file in request.FILES.getlist("file"):
-        actions.upload_file(lead.project, file)
-        if blinding_studies(lead):  # the list of uploads may never name it
+    sent: Any = request.POST.copy()
+    sent.update(request.FILES)
+    files = request.FILES.getlist("file")
+    actions.upload_files(lead.project, files, **valid(BesideFileSerializer, sent))
+    if blinding_studies(lead):  # the list of uploads may never name them
+        for file in files:
             messages.success(request, f"{file.name} has arrived.")
     return HttpResponseClientRefresh()
 

@@ -1,8 +1,7 @@
 """Match a file of earlier labels to a study's items, store those that match, and withdraw them again."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -21,12 +20,15 @@ from reviewer.results.item_finder import ItemFinder, NoItem
 from reviewer.results.label_files import GivenLabel, LabelFile
 from reviewer.studies import log
 from reviewer.studies.records import LONGEST_CLASS, withdrawn_imports
-from reviewer.web.errors import Conflict, Refused
+from reviewer.traces.tables import MOST_LISTED, refusing
+from reviewer.web.errors import Conflict
 from scoring.codebooks import UNRESOLVED, Codebook
 
 LONGEST_RATER = 150
 MOST_RATERS = 100
-MOST_LISTED = 100
+
+# By item and rater.
+RowsByItem = dict[tuple[int, str], list[GivenLabel]]
 
 
 @dataclass
@@ -79,15 +81,16 @@ def import_labels(
 
 
 def open_labels(study: Study, file: File, picks: Mapping[str, str]) -> LabelFile:
-    with _naming(file):
+    with refusing(file):
         return LabelFile(file, study.codebook.parsed, picks)
 
 
 def match_labels(study: Study, file: File, labels: LabelFile, rater: str) -> Import:
-    with _naming(file):
+    with refusing(file):
         labels.check_columns()
         rows = list(labels)
-        matched = _match(ItemFinder(study, labels.keys), rows, labels.codebook, rater or PurePath(_name(file)).stem)
+        rater = rater or PurePath(storable(file.name or "imported")).stem
+        matched = _match(ItemFinder(study, labels.keys), rows, labels.codebook, rater)
         if len({rater for _, rater in matched}) > MOST_RATERS:
             raise BadTable(f"It names over {MOST_RATERS} raters. Is the rater or source column something else?")
     items = study.items.filter(practice=False).values_list("pk", flat=True)
@@ -122,25 +125,13 @@ def withdraw_import(user: User, study: Study, number: int) -> None:
         log.append(study, "withdrawn", **{"import": number, "user": user.pk})
 
 
-def _name(file: File) -> str:
-    return storable(file.name or "imported")
-
-
-@contextmanager
-def _naming(file: File) -> Iterator[None]:
-    try:
-        yield
-    except BadTable as error:
-        raise Refused(f"{_name(file)}: {error}") from error
-
-
 def _match(
     finder: ItemFinder, rows: list[GivenLabel], codebook: Codebook, rater: str
 ) -> dict[tuple[int, str], GivenLabel]:
     """A row that gives no item its label gets a fault."""
     spelled = {name.casefold(): name for name in codebook.classes} | {name: name for name in codebook.classes}
-    own = defaultdict(list)
-    replays = defaultdict(list)
+    own: RowsByItem = defaultdict(list)
+    replays: RowsByItem = defaultdict(list)
     for row in rows:
         if row.fault:
             continue

@@ -45,6 +45,7 @@ PAGES = _table(
     # Projects
     (MEMBERS, "GET", "project studies"),
     (ANALYSTS, "GET", "upload"),
+    (LEAD, "GET POST", "join_scores"),
     (LEAD, "GET POST", "people delete_project delete_upload delete_trace"),
     (LEAD, "POST", "rename_project rename_study delete_study"),
     (LEAD, "POST", "upload_files remove_person invite_to_project invite_to_study withdraw"),
@@ -89,6 +90,7 @@ API = _table(
     (LEAD | {"uploader"}, "POST", "uploads otlp otlp_logs"),
     (ANALYSTS | {"uploader"}, "GET", "upload"),
     (LEAD, "POST", "rename_project rename_study delete_study"),
+    (LEAD, "POST", "join_scores"),
     (LEAD, "POST", "members invite_to_project invite_to_study delete_project delete_upload delete_trace"),
     # Traces and triage
     (ANALYSTS, "GET", "traces trace trace_original compare value_counts groups export_traces"),

@@ -6,6 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ingest.revisions import revise
+from ingest.store import load
 from ingest.tables import BadTable
 from reviewer.models.results import OutsideLabel
 from reviewer.results.actions.outside import add_outside_label
@@ -220,3 +222,11 @@ def test_imports_with_no_number_are_withdrawn_together_and_a_models_labels_stay(
     assert api(lead).post(f"/api/v1/studies/{study.pk}/imports/7/withdraw/").status_code == 404
     api(lead).post(f"/api/v1/studies/{study.pk}/imports/0/withdraw/")
     assert [label["origin"] for label in corpus(study)[0]["review"]["labels"]] == ["person", "model"]
+
+
+def test_a_row_reaches_an_item_whose_trace_has_been_revised_since(run_study, send, corpus, project):
+    study = run_study(ana="G")
+    frozen = project.traces.get()
+    revise(frozen, load(frozen.pk).record | {"labels": {"reward": 1}})
+    send(study, "id,label\nt0,BAD\n")
+    assert imported(corpus(study)) == [("t0", "old", "BAD")]

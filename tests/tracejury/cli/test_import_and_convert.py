@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.formats import FILES, as_bytes, claude_lines
-from tests.support.traces import jsonl
+from tests.support.traces import jsonl, trace
 from tracejury.cli import import_
 
 SESSION = claude_lines()
@@ -62,3 +62,18 @@ def test_watching_makes_a_revision_once_a_log_has_grown_and_rested(cli, project,
 def test_an_empty_file_is_not_passed_over_in_silence(cli, tmp_path):
     (tmp_path / "empty.json").touch()
     assert "empty.json: it holds no trace" in cli("convert", tmp_path / "empty.json").stderr
+
+
+@pytest.mark.django_db(transaction=True)
+def test_import_matches_a_table_among_all_its_files_and_names_their_model(cli, project, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.jsonl").write_bytes(jsonl([trace(id=name, user=name, model=None)]))
+    (table := tmp_path / "scores.csv").write_text("id,resolved\na,True\nb,False\nspare,True")
+    options = ("--project", project.pk, "--model", "m", "--labels", table)
+    done = cli("import", tmp_path / "a.jsonl", tmp_path / "b.jsonl", *options)
+
+    stored = project.traces.order_by("pk").values_list("external_id", "model", "outcome")
+    assert list(stored) == [("a", "m", 1), ("b", "m", 0)]
+    assert (done.exit_code, done.stderr) == (0, "scores.csv (scores):4: No trace has this id.\n")
+    assert "0 stored, 2 already here, 0 rejected" in cli("import", tmp_path, *options).stdout
+    assert cli("import", tmp_path, *options, "--watch").exit_code == 2

@@ -83,7 +83,7 @@ def test_a_row_that_fits_traces_in_two_files_reaches_neither(cli, file, tmp_path
     (table := tmp_path / "scores.csv").write_text("id,resolved\nbenign,True")
     done = cli("scan", file, file, "--labels", table)
     assert ({line["outcome"] for line in lines(done)}, done.exit_code) == ({None}, 1)
-    assert f"{table}:2: 2 traces have this id" in done.stderr
+    assert f"{table}:2: Several traces have this id" in done.stderr
 
 
 def test_an_unreadable_table_stops_the_scan_before_it_starts(cli, file, tmp_path):
