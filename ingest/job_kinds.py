@@ -8,6 +8,7 @@ class JobKind(StrEnum):
 
     READ_UPLOAD = "ingest.uploads.read_upload"
     ASSEMBLE_SPANS = "reviewer.live.actions.assemble"
+    READ_AGAIN = "read_again"
     SUMMARISE = "summarise"
     ADD_SCORES = "add_scores"
     SCORE = "scoring.jobs.score_batch"
@@ -26,6 +27,7 @@ class JobKind(StrEnum):
 HANDLERS: dict[str, str] = {
     JobKind.READ_UPLOAD: "ingest.uploads.read_upload",
     JobKind.ASSEMBLE_SPANS: "reviewer.projects.live.jobs.assemble",
+    JobKind.READ_AGAIN: "reviewer.reading.jobs.read_again",
     JobKind.SUMMARISE: "ingest.summaries.summarise_batch",
     JobKind.ADD_SCORES: "reviewer.projects.scores.jobs.add_scores",
     JobKind.SCORE: "scoring.jobs.score_batch",

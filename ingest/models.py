@@ -175,8 +175,15 @@ class StoredTrace(Placed):
             models.Index(fields=["project", "source"], name="trace_by_source"),
         ]
 
+    # Set for a reader who may see the upload, by `reviewer.access.name_after_files`.
+    file_name = ""
+
     def __str__(self) -> str:
-        return self.external_id or f"Trace {self.pk}"
+        if self.external_id or not self.file_name:
+            return self.external_id or f"Trace {self.pk}"
+        if self.position:
+            return f"{self.file_name} #{self.position}"
+        return f"{self.file_name}, line {self.line}"
 
 
 class Repeat(Placed):

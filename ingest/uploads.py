@@ -56,6 +56,7 @@ def read_upload(job: Job, upload_id: int, **beside: str) -> None:
                 with ledger.holding(job):
                     store_batch(upload, batch, rank, bytes_read=file.tell())
                     if batch:
+                        Upload.objects.filter(pk=upload_id).update(records_read=F("records_read") + len(batch))
                         ledger.progressed(job)
     except UnreadableFile as unreadable:
         error = str(unreadable)
@@ -147,7 +148,6 @@ def store_batch(upload: Upload, batch: Batch, rank: int = 0, bytes_read: int = 0
         stored=F("stored") + len(stored),
         duplicates=F("duplicates") + len(batch) - len(stored) - len(refused),
         rejected=F("rejected") + len(refused),
-        records_read=F("records_read") + len(batch),
         bytes_read=bytes_read,
     )
     if stored:

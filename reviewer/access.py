@@ -58,6 +58,18 @@ def visible_uploads(member: Member) -> QuerySet[Upload]:
     return uploads.filter(~Exists(brought), ~Exists(repeated), Q(may_repeat_upto=0) | ~Exists(perhaps_repeated))
 
 
+def name_after_files(member: Member, traces: Iterable[StoredTrace]) -> None:
+    """Have the traces that lack an id shown under their file's name, unless a blind hides that file."""
+    unnamed = [trace for trace in traces if not trace.external_id]
+    if not unnamed:
+        return
+    files = visible_uploads(member).filter(pk__in={trace.upload_id for trace in unnamed}, size__gt=0)
+    names = dict(files.values_list("pk", "name"))
+    for trace in unnamed:
+        if trace.upload_id in names:
+            trace.file_name = trace.member or names[trace.upload_id]
+
+
 def held_by(studies: Iterable[Study]) -> Exists:
     """A test of whether the row's trace, or any replay or revision of it, is an item of these studies."""
     return Exists(Item.objects.filter(study__in=studies, family=OuterRef("family")))
@@ -81,6 +93,7 @@ def access_trace(user: Any, trace_id: int) -> tuple[Member, StoredTrace]:
     member = access_project(user, get_object_or_404(StoredTrace, pk=trace_id).project_id, ANALYST)
     trace = get_object_or_404(visible_traces(member), pk=trace_id)
     log_view(member, trace=trace)
+    name_after_files(member, [trace])
     return member, trace
 
 

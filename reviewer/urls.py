@@ -19,6 +19,7 @@ SUBJECTS = (
     "projects.invitations",
     "projects.live",
     "projects.scores",
+    "reading",
     "results",
     "studies",
     "timeline",

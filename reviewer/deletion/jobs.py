@@ -17,6 +17,7 @@ from reviewer.deletion.holders import Traces, brought_by, held_elsewhere, holder
 from reviewer.deletion.traces import erase, with_later_revisions, with_revisions
 from reviewer.models import Item
 from reviewer.models.audits import AuditRow
+from reviewer.models.reading import RereadTrace
 from reviewer.models.results import DeletedItem, LogEntry
 from reviewer.models.triage import Change
 
@@ -30,6 +31,7 @@ LARGE: tuple[tuple[type[Model], str], ...] = (
     (Item, "study__project"),
     (DeletedItem, "study__project"),
     (LogEntry, "study__project"),
+    (RereadTrace, "rereading__project"),
     (Repeat, "upload__project"),
     (StoredTrace, "project"),
     (Toolset, "project"),

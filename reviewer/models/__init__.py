@@ -1,6 +1,18 @@
 """Django finds models through these imports. Import a subject's own models from its module."""
 
-from reviewer.models import audits, clearing, gate, judge, live, operations, results, submissions, timeline, triage  # noqa: F401
+from reviewer.models import (  # noqa: F401
+    audits,
+    clearing,
+    gate,
+    judge,
+    live,
+    operations,
+    reading,
+    results,
+    submissions,
+    timeline,
+    triage,
+)
 from reviewer.models.accounts import ApiToken, Member, Role
 from reviewer.models.studies import Assignment, Item, Label, Study
 

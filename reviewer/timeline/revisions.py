@@ -1,12 +1,13 @@
-"""When a run grows, what people added to it follows the text that they cited into the new revision."""
+"""When a trace is revised, what people added to it follows the text that they cited into the new revision."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 from ingest.models import StoredTrace
 from ingest.store import load
-from ingest.text import Span, resolve
+from ingest.text import Span, leaves, resolve
 from ingest.trace import Json
 from reviewer.models.timeline import Authorship, Comment
 from scoring.jobs import add_findings, remove_findings
@@ -41,6 +42,28 @@ def _followed(spans: list[Span], old: Json, new: Json) -> tuple[Span, ...]:
 
 
 def _follow(span: Span, old: Json, new: Json) -> Span | None:
+    return _same_occurrence(span, old, new) or _same_or_later_step(span, old, new)
+
+
+def _same_occurrence(span: Span, old: Json, new: Json) -> Span | None:
+    """A better reader can put a text anywhere. If it occurs as often as before, its third time is still its third."""
+    whole = resolve(old, span.pointer)
+    if not isinstance(whole, str):
+        return None
+    part = span.pointer.split("/")[1]
+    before, after = (_occurrences(whole[span.start : span.end], record, part) for record in (old, new))
+    if span not in before or len(before) != len(after):
+        return None
+    return after[before.index(span)]
+
+
+def _occurrences(quote: str, record: Json, part: str) -> list[Span]:
+    texts = (text for text in leaves(record.get(part), f"/{part}") if text.is_string)
+    pattern = re.compile(re.escape(quote))
+    return [Span(text.pointer, *found.span()) for text in texts for found in pattern.finditer(text.value)]
+
+
+def _same_or_later_step(span: Span, old: Json, new: Json) -> Span | None:
     """A late entry pushes messages down, so the text is looked for at its own step and then at each later one."""
     pointers = [span.pointer]
     if span.pointer.startswith("/messages/"):

@@ -49,6 +49,8 @@ PAGES = _table(
     (LEAD, "GET POST", "people delete_project delete_upload delete_trace"),
     (LEAD, "POST", "rename_project rename_study delete_study"),
     (LEAD, "POST", "upload_files remove_person invite_to_project invite_to_study withdraw"),
+    (LEAD, "GET POST", "reading"),
+    (LEAD, "POST", "read_again"),
     # Traces and triage
     (ANALYSTS, "GET", "trace trace_original pick_comparison compare next_trace previous_trace export_traces"),
     (ANALYSTS, "GET", "triage triage_menu triage_tags triage_charts"),
@@ -92,6 +94,8 @@ API = _table(
     (LEAD, "POST", "rename_project rename_study delete_study"),
     (LEAD, "POST", "join_scores"),
     (LEAD, "POST", "members invite_to_project invite_to_study delete_project delete_upload delete_trace"),
+    (LEAD, "GET PUT", "outcome"),
+    (LEAD, "GET POST", "rereading"),
     # Traces and triage
     (ANALYSTS, "GET", "traces trace trace_original compare value_counts groups export_traces"),
     (ANALYSTS, "GET POST", "saved_views standing"),
