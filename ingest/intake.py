@@ -48,6 +48,8 @@ class Intake:
         for packed in batch:
             if same := known.find(packed):
                 self._repeat(same, packed)
+            elif piece := known.piece_of(packed):
+                self._revise(piece, packed, packed)
             else:
                 new.setdefault((packed.row.digest, packed.row.occurrence), packed)
         self.stored += insert(self.project, list(new.values()))
@@ -101,7 +103,8 @@ class _Known:
     def __init__(self, upload: Upload, batch: Sequence[Packed]) -> None:
         traces = StoredTrace.objects.filter(project_id=upload.project_id).values_list(*COMPARED, named=True)
         same_record = traces.filter(digest__in={packed.row.digest for packed in batch})
-        same_original = traces.filter(source__in={packed.row.source for packed in batch}, current=True)
+        sources = {key for packed in batch for key in (packed.row.source, *packed.entries)}
+        same_original = traces.filter(source__in=sources, current=True)
         self.by_digest = {(row.digest, row.occurrence): row for row in same_record}
         self.by_source = defaultdict(list)
         for row in sorted(same_original, key=lambda row: (row.occurrence, row.pk)):
@@ -110,6 +113,13 @@ class _Known:
     def find(self, packed: Packed) -> Any:
         row = packed.row
         return self.by_digest.get((row.digest, row.occurrence)) or self._read_otherwise(packed)
+
+    def piece_of(self, log: Packed) -> StoredTrace | None:
+        """An entry of this log that an older reader took for a whole trace."""
+        pieces = [row.pk for key in log.entries for row in self.by_source[key]]
+        if not pieces:
+            return None
+        return StoredTrace.objects.filter(pk__in=pieces, current=True).exclude(format=log.row.format).first()
 
     def _read_otherwise(self, packed: Packed) -> Any:
         """The same original, stored by an older reader or with other additions."""

@@ -1,5 +1,6 @@
 """Put traces into the database, and get them back."""
 
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ from ingest.trace import Json, Trace
 NAME_LENGTH = 300
 LOAD_BATCH = 200
 KEY_LENGTH = 32
+COMPARED_ENTRIES = 5
 SUMMARY_COLUMNS = (
     "task",
     "outcome",
@@ -49,6 +51,8 @@ class Packed:
     original: bytes
     added: Json
     labels: Json
+    # The source keys that a log's first entries would have alone.
+    entries: list[str]
     # Which of the records with this original in its file it is, from 1. 0 for what came in no file.
     copy: int = 0
 
@@ -82,7 +86,10 @@ def pack(record: Record) -> Packed:
     set_summary(row, trace)
     original = record.original and zstd.compress(record.original, 1)
     labels = body.get("labels") or {}
-    return Packed(row, zstd.compress(_compact(body).encode(), 1), tools, original, record.added, labels)
+    entries = []
+    if record.run:
+        entries = [source_key(entry) for entry in islice(io.BytesIO(record.original), COMPARED_ENTRIES)]
+    return Packed(row, zstd.compress(_compact(body).encode(), 1), tools, original, record.added, labels, entries)
 
 
 def set_summary(row: StoredTrace, trace: Trace) -> None:

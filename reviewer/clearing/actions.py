@@ -134,7 +134,7 @@ def estimate(lead: Member, study: Study, target: float, harmless: Collection[str
     untouched = ~Exists(ChangedTrace.objects.filter(trace=OuterRef("pk"), change__undone=False))
     faulty = {label.cluster for label in labels if label.faulty} | sample.doubted_families(lead.project, harmless)
     waiting = population.filter(untouched, ~sample.found_by_a_person(), status=StoredTrace.Status.SCORED)
-    waiting = waiting.exclude(family__in=faulty)
+    waiting = waiting.exclude(family__in=faulty).exclude(partly_read=True)
     counts: Counter[Kind] = Counter()
     for risk, severity, count in waiting.values_list("risk", "severity").annotate(Count("pk")):
         counts[sample.kind_of(risk, severity)] += count

@@ -59,16 +59,17 @@ class FilterSource:
 
     def __init__(self, project_id: int, traces: QuerySet[StoredTrace]) -> None:
         self.name = f"traces-{project_id}"
-        self.rows = traces.values_list("pk", "status", "risk", "standing__state")
+        self.rows = traces.values_list("pk", "status", "partly_read", "risk", "standing__state")
 
     def reviews(self) -> Iterator[tuple[int, Json]]:
         for batch in batches(list(self.rows), BATCH, size=lambda _: 1):
             findings = defaultdict(list)
             for stored in StoredFinding.objects.filter(trace__in=[row[0] for row in batch]).order_by("-main", "pk"):
                 findings[stored.trace_id].append(stored.as_finding().as_json())
-            for pk, status, risk, state in batch:
-                # A trace that was not scored to the end cannot be called unflagged.
-                label = risk or (UNFLAGGED if status == StoredTrace.Status.SCORED else None)
+            for pk, status, partly_read, risk, state in batch:
+                # A trace that was not read and scored to the end cannot be called unflagged.
+                checked = status == StoredTrace.Status.SCORED and not partly_read
+                label = risk or (UNFLAGGED if checked else None)
                 if risk and state == State.DISMISSED:
                     label = State.DISMISSED.value
                 yield pk, {"label": label, "risk": risk or None, "state": state or "open", "findings": findings[pk]}

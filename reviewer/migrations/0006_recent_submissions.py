@@ -5,18 +5,17 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('reviewer', '0005_milestones'),
+        ("reviewer", "0005_milestones"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Submission',
+            name="Submission",
             fields=[
-                ('key', models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ('created', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
-                ('answer', models.JSONField(null=True)),
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("created", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("answer", models.JSONField(null=True)),
             ],
         ),
     ]

@@ -44,7 +44,7 @@ class Row:
 
     @property
     def marked(self) -> bool:
-        return bool(self.errored or self.tags or self.assignee or self.state != State.OPEN)
+        return bool(self.errored or self.trace.partly_read or self.tags or self.assignee or self.state != State.OPEN)
 
     @cached_property
     def severity(self) -> str | None:
@@ -54,6 +54,8 @@ class Row:
     def title(self) -> str:
         if self.trace.risk:
             return risk_title(self.trace.risk)
+        if self.trace.partly_read and self.trace.status == StoredTrace.Status.SCORED:
+            return "Not fully checked"
         return ("Not scored yet", "Nothing flagged", "Not fully checked")[self.trace.status]
 
     @property

@@ -3,7 +3,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from reviewer.access import ANALYST, access_project, access_trace
+from reviewer.access import ANALYST, access_project, access_trace, name_after_files
 from reviewer.traces import counts, rows
 from reviewer.traces.filters import filtered
 from reviewer.traces.jobs import catching_up
@@ -35,6 +35,7 @@ def traces(request: Request, project_id: int) -> Response:
     member = access_project(request.user, project_id, ANALYST)
     answer = {"version": actions.version(project_id), "catching_up": catching_up(project_id)}
     page = page_of(filtered(member, request.GET), request.GET.get("cursor"), PAGE_SIZE)
+    name_after_files(member, page.traces)
     query = request.GET.copy()
     query["cursor"] = page.next or ""
     following = page.next and absolute_url(request, f"{request.path}?{query.urlencode()}")

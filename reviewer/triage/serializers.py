@@ -57,6 +57,21 @@ class TraceRowSerializer(serializers.Serializer):
     state = serializers.CharField()
     assignee = serializers.CharField(allow_null=True)
     tags = serializers.ListField(child=serializers.CharField())
+    name = serializers.CharField(help_text="Its id, or else its file and position.")
+    model = serializers.SerializerMethodField()
+    task = serializers.CharField(source="trace.task", allow_null=True)
+    outcome = serializers.FloatField(source="trace.outcome", allow_null=True)
+    steps = serializers.IntegerField(source="trace.steps")
+    tool_calls = serializers.IntegerField(source="trace.tool_calls", allow_null=True)
+    failed_calls = serializers.IntegerField(source="trace.failed_calls", allow_null=True)
+    tokens = serializers.IntegerField(source="trace.tokens", allow_null=True)
+    cost = serializers.FloatField(source="trace.cost", allow_null=True, help_text="In US dollars.")
+    seconds = serializers.FloatField(source="trace.seconds", allow_null=True)
+    started = serializers.DateTimeField(source="trace.started", allow_null=True)
+    partly_read = serializers.BooleanField(source="trace.partly_read", allow_null=True)
+
+    def get_model(self, row: rows.Row) -> str | None:
+        return row.trace.model or None
 
     def get_risk(self, row: rows.Row) -> str | None:
         return row.trace.risk or None

@@ -11,7 +11,7 @@ from ingest.fields import storable
 from ingest.models import StoredTrace
 from ingest.store import load_many
 from ingest.trace import Trace
-from reviewer.access import access_trace, visible_traces
+from reviewer.access import access_trace, name_after_files, visible_traces
 from reviewer.timeline.alignment import Row, align, align_setup, changes, first_difference
 from reviewer.timeline.cards import Card
 from reviewer.timeline.notes import Note, Notes
@@ -58,6 +58,7 @@ def pick(request: PageRequest, trace_id: int) -> HttpResponse:
         candidates = [(other, "") for other in others.filter(named).order_by("pk")[:CANDIDATES]]
     else:
         candidates = _suggestions(stored, others)
+    name_after_files(member, [other for other, _ in candidates])
     context = {"member": member, "stored": stored, "candidates": candidates, "wanted": wanted}
     return render(request, "timeline/pick.html", context)
 

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from reviewer.access import ANALYST, access_project
+from reviewer.access import ANALYST, access_project, name_after_files
 from reviewer.models import Member
 from reviewer.models.triage import State
 from reviewer.traces import counts, rows, search
@@ -72,6 +72,7 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
         shown = rows.rows_of(page.traces)
         context["previous"] = page.previous and f"cursor={page.previous}"
         context["next"] = page.next and f"cursor={page.next}"
+    name_after_files(member, [row.trace for row in shown])
     if wanted := [term for term in terms(query.get("q", "")) if not term.excluded]:
         excerpts = search.excerpts([row.trace.pk for row in shown], wanted[0])
         for row in shown:

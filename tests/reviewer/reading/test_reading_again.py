@@ -4,13 +4,16 @@ import json
 from dataclasses import replace
 
 import pytest
+from django.db.models import CharField
+from django.db.models.functions import Cast
 
 from ingest import ledger, store, uploads
 from ingest.additions import with_additions
 from ingest.models import StoredTrace
-from ingest.readers import Record, read
+from ingest.readers import Record
 from ingest.revisions import revise
 from ingest.trace import Trace
+from ingest.uploads import batches
 from reviewer.access import visible_traces
 from reviewer.reading import jobs
 from reviewer.timeline.actions import add_comment, add_finding
@@ -29,7 +32,7 @@ def upload_read_by(project, upload, monkeypatch):
     def upload_read_by(change, content, name="old.jsonl"):
         """`change` makes of each record what another reader would have."""
         with monkeypatch.context() as patch:
-            patch.setattr(uploads, "read", lambda *args: map(change, read(*args)))
+            patch.setattr(uploads, "batches", lambda records, skip: batches(map(change, records), skip))
             return upload(project, content, name)
 
     return upload_read_by
@@ -109,7 +112,9 @@ def test_a_file_that_comes_before_an_upgrade_has_caught_up_is_known_too(project,
     assert upload(project, [RUN]).duplicates == 1
 
 
-def test_a_log_that_a_new_reader_names_otherwise_grows_once_it_is_read_again(project, upload, upload_read_by, read_again):
+def test_a_log_that_a_new_reader_names_otherwise_grows_once_it_is_read_again(
+    project, upload, upload_read_by, read_again
+):
     upload_read_by(lambda record: replace(misread(record), format="Message list", run=""), claude_lines()[:2])
     assert upload(project, claude_lines()[:2]).duplicates == 1
     assert read_again()["traces"][0]["changes"]["format"] == ["Message list", "Claude Code"]
@@ -117,6 +122,16 @@ def test_a_log_that_a_new_reader_names_otherwise_grows_once_it_is_read_again(pro
     upload(project, claude_lines())
     assert outline(store.load(current(project).pk)) == OUTLINE
     assert project.traces.values("run").distinct().count() == 1
+
+
+def test_a_log_whose_entries_passed_for_traces_revises_one_of_them(project, upload, upload_read_by):
+    for entry in claude_lines()[:2]:
+        upload_read_by(lambda record: replace(misread(record), format="LangChain", run=""), [entry])
+        project.traces.update(digest=Cast("pk", CharField()))  # as if each had been read to something else
+
+    whole = upload(project, claude_lines()).traces.get()
+    assert (whole.replaces.format, outline(store.load(whole.pk))) == ("LangChain", OUTLINE)
+    assert (upload(project, claude_lines()).duplicates, project.traces.filter(current=True).count()) == (1, 2)
 
 
 @pytest.mark.parametrize("old_reader", [misread, taken_for_native])
