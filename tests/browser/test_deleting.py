@@ -21,14 +21,14 @@ def test_each_page_says_what_will_go_and_only_that_goes(server, sign_in):
     page.get_by_role("button", name="Delete the upload").dblclick()
     expect(page.get_by_role("row", name="second.jsonl")).to_contain_text("done")
     expect(page.get_by_role("row", name="first.jsonl")).to_have_count(0)
-    rows = api.rows(f"projects/{project}/traces/")
+    rows = list(api.rows(f"projects/{project}/traces/"))
     assert len(rows) == 8
 
     page.goto(f"/traces/{rows[0]['id']}/delete/")
     expect(page.get_by_role("link", name="second.jsonl")).to_be_visible()
     page.get_by_role("button", name="Delete the trace").click()
     expect(page.get_by_text("The trace is deleted.")).to_be_visible()
-    assert len(api.rows(f"projects/{project}/traces/")) == 7
+    assert len(list(api.rows(f"projects/{project}/traces/"))) == 7
 
     page.goto(f"/projects/{project}/delete/")
     page.get_by_label("Type the project's name").fill("Deleting")

@@ -5,7 +5,7 @@ import tarfile
 from tests.support.command import environment, run_cli
 from tests.support.http import Api
 from tests.support.processes import wait_for
-from tests.support.released import LOG_HEADS, RELEASE
+from tests.support.released import LOG_HEADS, RELEASE, backed_up_file, backed_up_rows
 from tests.support.server import Server
 
 DEMO, WAITING = 1, 2  # the projects
@@ -28,6 +28,17 @@ def assert_waiting_jobs_finish(api):
     wait_for(lambda: api.get(f"audits/{WAITING_AUDIT}/")["state"] == "done", "the audit to end")
 
 
+def assert_rows_are_filled_and_old_files_are_known(api):
+    wait_for(lambda: not api.get(f"projects/{DEMO}/outcome/")["catching_up"], "the rows to be filled")
+    assert all(row["tool_calls"] is not None for row in api.rows(f"projects/{DEMO}/traces/"))
+    api.post(f"projects/{DEMO}/rereading/")
+    wait_for(lambda: api.get(f"projects/{DEMO}/rereading/")["state"] == "done", "the traces to be read again")
+    for old in backed_up_rows("ingest.Upload"):
+        if old["project_id"] == DEMO and old["file"]:
+            api.upload(DEMO, backed_up_file(f"files/{old['file']}"), "renamed")
+    assert_is_whole(api)
+
+
 def test_the_data_folder_opens_and_its_jobs_finish(tmp_path):
     with tarfile.open(RELEASE / "home.tar.gz") as folder:
         folder.extractall(tmp_path)
@@ -35,6 +46,7 @@ def test_the_data_folder_opens_and_its_jobs_finish(tmp_path):
         api = Api(server.url, TOKEN)
         assert_waiting_jobs_finish(api)
         assert_is_whole(api)
+        assert_rows_are_filled_and_old_files_are_known(api)
 
 
 def test_the_backup_restores_and_its_jobs_finish(new_install):
