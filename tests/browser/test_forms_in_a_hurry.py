@@ -169,6 +169,24 @@ def test_an_uploads_progress_outlasts_failed_polls(site, project, page):
     expect(page.get_by_role("row", name="slow.jsonl")).to_contain_text("done")
 
 
+def test_progress_on_an_upload_that_has_gone_says_so(site, project, page):
+    make = f"from ingest.models import Upload; print(Upload.objects.create(project_id={project}).pk)"
+    upload = site.python(make).strip()
+    page.goto(f"/uploads/{upload}/")
+    site.owner.post(f"uploads/{upload}/delete/")
+    expect(page.get_by_role("heading", name="Nothing here")).to_be_visible()
+
+
+def test_files_that_are_added_while_others_are_being_sent_are_not_dropped_in_silence(project, page):
+    page.goto(f"/projects/{project}/")
+    held = []
+    page.route("**/uploads/", lambda route: held.append(route))
+    for name in ("first.jsonl", "second.jsonl"):
+        page.get_by_label("Trace files").set_input_files({"name": name, "mimeType": "text/plain", "buffer": b"{}"})
+    expect(page.locator("#toast")).to_contain_text("still being sent")
+    held.pop().abort()
+
+
 def test_a_lone_lead_starts_a_study_uploads_again_and_deletes_it(site, project, page):
     site.owner.upload(project, [benign()])
     page.goto(f"/projects/{project}/studies/new/")
