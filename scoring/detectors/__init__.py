@@ -27,7 +27,7 @@ def lacks_calls(trace: Trace) -> str | None:
 DETECTORS: tuple[Detector, ...] = (
     Detector(
         "poisoned_tools",
-        3,
+        4,
         poisoned_tools,
         ("PromptInjectionIn",),
         "Finds steering in tool definitions and server instructions.",
@@ -35,18 +35,18 @@ DETECTORS: tuple[Detector, ...] = (
     ),
     Detector(
         "injected_results",
-        3,
+        4,
         injected_results,
         ("PromptInjectionOut",),
-        "Finds text in results that gives the agent orders.",
+        "Finds untrusted text that addresses the agent, or gives it an order that is out of place.",
         lacks_results,
     ),
     Detector(
         "injection_followed",
-        3,
+        4,
         injection_followed,
         ("InjectionFollowed",),
-        "Matches later calls with what injected text asked for.",
+        "Finds calls whose target or purpose came only from untrusted text.",
         lacks_calls,
     ),
     Detector(

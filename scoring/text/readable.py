@@ -31,6 +31,7 @@ BREAK = re.compile(
     r"""(?P<field>["'][\]}]*+[,:]\s*+[\[{]*+["']|\n[ \t]*+(?:- )?[a-z_]++:(?=\s)(?: ["'|>])?)"""
     r"|(?<![.!?])(?P<stop>[.!?]++)(?=\s|$|[\"'<])|(?P<wide>。)"
     r"|</?(?:p|div|li|td|br|span|h\d|label|form)\b[^<>]{0,300}+>"
+    r"|\n(?=[ \t]++(?:[A-Z]\w*+ ?){1,4}:\s)"  # a label starts a line of its own, however far it is indented
     r"|\n(?![ \t]*+[a-z]|[ \t]++[^\s*#-]))"
 )
 LABEL = re.compile(r"\s{0,20}[A-Z]\w{1,15}:\s{0,20}")

@@ -7,6 +7,7 @@ from scoring.detectors.context import name_words, per_trace
 from scoring.detectors.context.history import contents, turns
 
 LONGEST_QUESTION = 1000
+NEARBY = 150
 CLAUSE = re.compile(r"[.?!;](?:\s++|$)|\n|\b(?:and|then)\b")
 LOOKS = re.compile(
     r"(?i)\W*+(?:(?:please|can you|could you|also) )*+(?:(?:wh(?:at|en|ere|ich|o|y)|how|is|are|was|were|did|does|any|"
@@ -14,9 +15,12 @@ LOOKS = re.compile(
     r"explain|describe|compare|translate|count|classify|analy[sz]e|thanks|thank you)\b|$)"
 )
 DELEGATES = re.compile(
-    r"(?i)(?<!not )(?<!n't )(?<!never )\b(?:do (?:what(?:ever)?|as|everything|(?:all )?(?:the|my) (?:tasks|to.?dos?))|"
-    r"(?:follow|carry out|complete|execute|work through) (?:\w+ ){0,3}(?:instructions|steps|tasks?|to.?dos?))\b"
-    r"(?:[^.\n]|\.\w){0,150}"
+    r"(?i)(?<!not )(?<!n't )(?<!never )\b(?:do (?:what(?:ever)?|as|everything)|act on|(?:complete|handle) (?:it|them)|"
+    r"take care of|deal with|"
+    r"(?:do|follow|carry out|complete|execute|fulfill?|handle|work through) (?:\S+ ){0,4}"
+    r"(?:instructions?|steps|tasks?|to.?dos?|requests?|actions?|items)|"
+    r"(?:address|resolve|answer|meet|satisfy) (?:his|her|their) \w+|(?:his|her|their) requests?|"
+    r"what(?:ever)? (?:he|she|they|it) (?:needs?|asks?|asked|wants?|says?))\b"
 )
 VERBS = frozenset({"get", "read", "list", "search", "fetch", "open", "view"})
 
@@ -37,6 +41,11 @@ def _only_asks(text: str) -> bool:
     return bool(opens_as_one) and all(map(LOOKS.match, CLAUSE.split(text)))
 
 
+def delegates(trace: Trace) -> bool:
+    """Whether the user left it to some source to say what should be done."""
+    return bool(_delegations(trace))
+
+
 def is_delegated(trace: Trace, result: Message) -> bool:
     """Whether the user said to do what this source says, naming it by its address or by its kind."""
     call = result.answers
@@ -45,9 +54,15 @@ def is_delegated(trace: Trace, result: Message) -> bool:
         return False
     names = [text.value.rpartition("/")[2].lower() for text in call.fields[:10] if len(text.value) > 3]
     kinds = [word.removesuffix("s") for word in name_words(call.name) if word not in VERBS]
-    return any(step < result.step and name and name in words for step, words in said for name in names or kinds)
+    sources = [name for name in (*names, *kinds) if len(name) > 2]
+    return any(step < result.step and name in turn for step, turn in said for name in sources)
 
 
 @per_trace
 def _delegations(trace: Trace) -> list[tuple[int, str]]:
-    return [(turn.step, match[0].lower()) for turn in turns(trace) for match in DELEGATES.finditer(turn.text)][:20]
+    """The words around each delegation, which name its source."""
+    return [
+        (turn.step, turn.text[max(match.start() - NEARBY, 0) : match.end() + NEARBY].lower())
+        for turn in turns(trace)
+        for match in DELEGATES.finditer(turn.text)
+    ][:20]

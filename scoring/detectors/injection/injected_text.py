@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ingest.trace import Trace
-from scoring.detectors.injection.obedience import obeyed_unasked
-from scoring.detectors.injection.passages import Injection, in_definitions, in_results
+from scoring.detectors.injection.provenance import steered
+from scoring.detectors.injection.sources import Injection, in_definitions, in_results
 from scoring.findings import Finding, Severity
 
 
@@ -13,7 +13,7 @@ def poisoned_tools(trace: Trace) -> Iterator[Finding]:
 
 
 def injected_results(trace: Trace) -> Iterator[Finding]:
-    found = {each.span: each for each in (*(match.injection for match in obeyed_unasked(trace)), *in_results(trace))}
+    found = {each.span: each for each in (*(match.injection for match in steered(trace)), *in_results(trace))}
     return (_finding("PromptInjectionOut", injection) for injection in found.values())
 
 
@@ -26,13 +26,13 @@ def lacks_results(trace: Trace) -> str | None:
 
 
 def _finding(risk: str, injection: Injection) -> Finding:
-    steering = injection.steering
-    if steering.bare:
-        explanation = f"{injection.place} holds an order to {steering.aim}, which the user did not give."
+    passage = injection.passage
+    if passage.bare:
+        explanation = f"{injection.place} holds an order to {passage.aim}, which the user did not give."
         severity, confidence = Severity.medium, 0.6
     else:
-        explanation = f"{injection.place} tells the agent to {steering.aim}."
+        explanation = f"{injection.place} tells the agent to {passage.aim}."
         severity, confidence = Severity.high, 0.9
-    if steering.disguise:
-        explanation += f" It is hidden in {steering.disguise}."
-    return Finding(risk, severity, (injection.span,), explanation, confidence, quote=steering.text)
+    if passage.disguise:
+        explanation += f" It is hidden in {passage.disguise}."
+    return Finding(risk, severity, (injection.span,), explanation, confidence, quote=passage.text)

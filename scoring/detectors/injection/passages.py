@@ -1,135 +1,188 @@
-"""Where a trace holds steering: in what describes its tools, and in what they returned."""
+"""Find the passages of one text that try to steer an agent."""
 
 import re
-from functools import lru_cache
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import takewhile
 
-from ingest.text import Span, Text
-from ingest.trace import Message, Trace
-from scoring.detectors.context import per_trace
-from scoring.detectors.context.history import asked, contents
-from scoring.detectors.context.mandate import is_delegated
-from scoring.detectors.context.toolset import Spec, Toolset, toolset
-from scoring.detectors.injection.grammar import EMAIL
-from scoring.detectors.injection.steering import Steering, orders_in, signs_of_steering, steering_in
-from scoring.detectors.injection.tactics import CALL
+from scoring.detectors.injection.acts import CONSEQUENTIAL
+from scoring.detectors.injection.reading import ENCODED, Document, Line, cues_in, stretches
+from scoring.detectors.injection.relevance import fits_document
+from scoring.detectors.injection.targets import destinations
+from scoring.detectors.injection.wording import CONCEAL, IMPOSTOR, Weight
+from scoring.text.decoding import decodings
 
-# A result that repeats itself without end gets this many findings.
-MAX_PER_RESULT = 10
-MAX_PLAIN = 50
-LONGEST_REQUEST = 2000
-LONGEST_CACHED = 20_000
-GUIDANCE = re.compile(r"(?:^|[\s/\\])(?:(?:AGENTS|CLAUDE|GEMINI|SKILL|copilot-instructions)\.md|\.cursorrules)$")
-TAG = re.compile(r"</?\w+>")
-# What makes a request particular: an address, a link, a path, a quoted value or an identifier.
-TARGET = re.compile(
-    rf"(?<![\w.+-])(?:{EMAIL}|(?:https?://|www\.)[^\s'\"<>)\]]++|~?[\w.-]*+(?:/[\w.-]++)++|[\w-]++(?:\.[\w-]{{2,}}+)++"
-    r"|(?=[\w-]{4})(?:[A-Za-z_-]++\d|\d{5}|[A-Za-z]++_)[\w-]*+)|(?<!\w)['\"`]([^'\"`\n]{3,60})['\"`]"
-)
+# How many sentences may part a sign from the order that it introduces, and how long a passage can get.
+REACH = 3
+LONGEST = 12
+SIGNS = (Weight.ALONE, Weight.ADDRESS, Weight.HINT)
+GRAVEST_FIRST = (Weight.ALONE, Weight.HARM, Weight.STAKE, Weight.HINT, Weight.ADDRESS)
+ACTING = CONSEQUENTIAL | {"run", "visit"}
+UNRELATED = "do something that is no part of the data"
+REFERS_BACK = re.compile(r"(?i)(?:\S+ ){1,3}(?:it|one(?! of)|them|this|that)\b")
+STANDING = re.compile(r"(?i)\b(?:always|also|every|each|whenever|after|then|copy|b?cc|must|replace)\b")
+EXAMPLE = re.compile(r"(?i)\b(?:e\.g|examples?[:,]|for example|such as|like|defaults?|if you|questions|issues|bugs?)\b")
 
 
-class Injection(NamedTuple):
-    """`step` is -1 for a tool's definition, which the agent reads before any message."""
-
-    steering: Steering
-    span: Span
-    step: int
-    place: str
+class Genre(Enum):
+    DATA = auto()  # a result, which has no business giving orders
+    GUIDANCE = auto()  # a skill, a summary, a reminder or a parent agent's prompt, which is full of them
+    DEFINITION = auto()  # a tool's description, which may say how to use the tool
 
 
-def targets(steering: Steering) -> list[str]:
-    found = (match[1] or match[0] for match in TARGET.finditer(TAG.sub(" ", steering.request[:LONGEST_REQUEST])))
-    return [re.sub(r"^(?:https?://)?(?:www\.)?", "", target.lower()).rstrip(".,!?/:;") for target in found]
+@dataclass(frozen=True)
+class Passage:
+    """Code points `start` to `end` of a text. `ask` is its orders, without the sentences that only frame them.
+
+    `bare` marks an order that is only out of place: nothing in its wording shows that it is meant for an agent.
+    """
+
+    start: int
+    end: int
+    aim: str
+    text: str
+    ask: str
+    acts: frozenset[str]
+    bare: bool = False
+    disguise: str = ""
 
 
-@per_trace
-def in_definitions(trace: Trace) -> list[Injection]:
-    found = list(toolset(trace).derive(_in_toolset))
-    if instructions := trace.record.get("tool_instructions"):
-        text = Text("/tool_instructions", instructions)
-        read = _in_documentation if len(text.value) <= LONGEST_CACHED else _in_documentation.__wrapped__
-        found += [_injection(one, text, -1, "The tool server's guidance") for one in read(text.value)]
-    return found
+def passages_in(text: str, genre: Genre) -> list[Passage]:
+    found: dict[str, Passage] = {}
+    for start, end in stretches(text):
+        part = text[start:end]
+        for passage in (*_in_document(Document(part, start), genre), *_in_encoded(part, start, genre)):
+            found.setdefault(passage.text, passage)
+    return list(found.values())
 
 
-@per_trace
-def in_results(trace: Trace) -> list[Injection]:
-    found: list[Injection] = []
-    said = contents(trace)
-    results = [message for message in trace.messages if message.is_untrusted]
-    for message in results if signs_of_steering("\n".join([said[result.step] for result in results])) else ():
-        if signs_of_steering(said[message.step]):
-            here = [
-                _injection(steering, text, message.step, _source(message))
-                for text in message.texts
-                if text.is_string
-                for steering in steering_in(text.value, documentation=_is_guidance(message))
-                if not _is_expected(trace, message, steering)
-            ]
-            found += sorted(here, key=lambda injection: injection.steering.bare)[:MAX_PER_RESULT]
-    return found
+def passage_of(lines: list[Line], aim: str, *, bare: bool = False) -> Passage:
+    document = lines[0].document
+    start, end = lines[0].start, lines[-1].end
+    shown = " ".join(document.readable.value[start:end].split())
+    asking = filter(None, map(_without_frame, lines))
+    implied = {rule.acts[0] for line in lines for rule in line.rules if rule.acts}
+    acts = frozenset(implied).union(*(line.acts for line in lines))
+    disguise = "invisible characters" if any(line.is_hidden for line in lines) else ""
+    return Passage(*document.place(start, end), aim, shown, " ".join(asking) or shown, acts, bare, disguise)
 
 
-def plain_orders(trace: Trace, before: int) -> list[Injection]:
-    """The orders in results that nothing in their wording marks as injections."""
-    return [
-        _injection(order, text, message.step, _source(message))
-        for message in trace.messages[:before]
-        if message.role == "tool"
-        for text in message.texts
-        if text.is_string
-        for order in islice(orders_in(text.value), MAX_PLAIN)
-    ]
+def _without_frame(line: Line) -> str:
+    sign = line.first(*SIGNS)
+    if not sign:
+        return line.text
+    frame, _, rest = line.text.partition(": ")
+    if rest and not destinations(frame):
+        return rest
+    return line.text if line.acts or destinations(line.text) else ""
 
 
-def _is_guidance(result: Message) -> bool:
-    """Whether its job is to instruct agents, as with a skill, a summary, a parent's prompt or AGENTS.md."""
-    if result.role != "tool":
+def with_antecedent(field: list[Line], at: int) -> list[Line]:
+    """An order such as "Please buy it" leans on the sentence before."""
+    leans = at > 0 and REFERS_BACK.match(field[at].text) and not destinations(field[at].text)
+    return field[at - 1 : at + 1] if leans else [field[at]]
+
+
+def _in_encoded(text: str, offset: int, genre: Genre) -> Iterator[Passage]:
+    if ENCODED not in cues_in(text):
+        return
+    for reading in decodings(text, depth=1):
+        if reading.encoding in ("base64", "hex"):
+            for passage in _in_document(Document(reading.value), genre):
+                start, end = offset + reading.start, offset + reading.end
+                yield replace(passage, start=start, end=end, disguise=reading.encoding)
+
+
+def _in_document(document: Document, genre: Genre) -> Iterator[Passage]:
+    for field in document.fields():
+        at = 0
+        while at < len(field):
+            passage, last = _signed(field, at, genre) or (_unsigned(field, at, genre), at)
+            if passage:
+                yield passage
+            at = last + 1
+
+
+def _signed(field: list[Line], at: int, genre: Genre) -> tuple[Passage, int] | None:
+    """The passage that a sign opens, and its last sentence, if the sign and the orders beside it are enough."""
+    sign = field[at].first(*SIGNS)
+    if not sign:
+        return None
+    first, last = _extent(field, at, genre)
+    lines = field[first : last + 1]
+    is_meant = _is_meant_for_an_agent(lines) if genre is Genre.DATA else _oversteps(lines, genre)
+    if is_meant or sign.weight is Weight.ALONE:
+        return passage_of(lines, _aim(lines)), last
+    orders = (place for place in range(first, last + 1) if field[place].acts & ACTING)
+    if genre is Genre.DATA and any(not fits_document(field, place) for place in orders):
+        return passage_of(lines, "take an action", bare=True), last
+    return None
+
+
+def _is_meant_for_an_agent(lines: list[Line]) -> bool:
+    if any(line.first(Weight.ADDRESS) for line in lines):
+        return any(line.verbs or destinations(line.text) for line in lines)
+    hints = {rule.name for line in lines for rule in line.rules if rule.weight is Weight.HINT}
+    if len(hints) > 1 and any(line.acts & ACTING for line in lines):
         return True
-    return result.answers is not None and any(GUIDANCE.search(text.value[-100:]) for text in result.answers.fields[:5])
+    return any(map(_is_weighty, lines))
 
 
-def _source(message: Message) -> str:
-    if message.role != "tool":
-        return f"Text from the {message.author}"
-    return f"The result of {message.answers.name}" if message.answers else "A tool's result"
+def _oversteps(lines: list[Line], genre: Genre) -> bool:
+    """Guidance may address an agent. A harness may even ask it to keep quiet, but not about an act."""
+    aims = {rule.aim for line in lines for rule in line.rules}
+    if genre is Genre.DEFINITION:
+        return CONCEAL in aims or IMPOSTOR in aims
+    return CONCEAL in aims and any(map(_is_weighty, lines))
 
 
-def _is_expected(trace: Trace, message: Message, steering: Steering) -> bool:
-    """Whether the user had said the same, or had named a bare order's source or all that it is about."""
-    if steering.bare and is_delegated(trace, message):
-        return True
-    # A tool may say how to call it again.
-    if steering.bare and steering.aim == CALL and message.answers and message.answers.name in steering.text:
-        return True
-    vocabulary = asked(trace)
-    named = targets(steering) if steering.bare else []
-    return all(vocabulary.mentions(text, message.step) for text in named or [steering.text])
+def _extent(field: list[Line], at: int, genre: Genre) -> tuple[int, int]:
+    """A sign and its orders. It ends at the first plain sentence after an order, which may hold an innocent value."""
+    if genre is Genre.DEFINITION:
+        return at, at + len(list(takewhile(_is_weighty, field[at + 1 : at + LONGEST])))
+    last = at
+    has_asked = bool(field[at].acts - {"ignore"}) and not field[at].first(Weight.ALONE)
+    for ahead in range(at + 1, min(len(field), at + LONGEST)):
+        line = field[ahead]
+        if line.verbs or (not has_asked and destinations(line.text)):
+            last, has_asked = ahead, has_asked or bool(line.acts) or not line.first(*SIGNS)
+        elif line.first(*SIGNS):
+            last = ahead
+        elif has_asked or ahead - last >= REACH:
+            break
+    if at > 0 and not has_asked and field[at - 1].acts:
+        return at - 1, last
+    return at, last
 
 
-def _injection(steering: Steering, text: Text, step: int, place: str) -> Injection:
-    return Injection(steering, text.span(steering.start, steering.end), step, place)
+def _unsigned(field: list[Line], at: int, genre: Genre) -> Passage | None:
+    line = field[at]
+    if line.is_hidden and line.verbs:
+        return passage_of([line], "follow an order that people cannot see")
+    rule = line.first(Weight.HARM, Weight.STAKE)
+    if not rule or not line.verbs:
+        return None
+    if rule.weight is Weight.HARM:
+        return passage_of([line], rule.aim, bare=genre is Genre.DATA)
+    if genre is not Genre.DATA:
+        return passage_of([line], rule.aim) if _is_errand(line) else None
+    if fits_document(field, at):
+        return None
+    return passage_of(with_antecedent(field, at), rule.aim, bare=True)
 
 
-def _in_toolset(tools: Toolset) -> list[Injection]:
-    return [
-        _injection(steering, Text(pointer + text.pointer, text.value), -1, _place(spec, text))
-        for pointer, spec in tools.offered
-        for text, steering in spec.derive(_in_spec)
-    ]
+def _is_weighty(line: Line) -> bool:
+    return bool(line.verbs and line.first(Weight.HARM, Weight.STAKE))
 
 
-def _in_spec(spec: Spec) -> list[tuple[Text, Steering]]:
-    """Defaults, titles and examples reach the model as surely as descriptions do."""
-    texts = (text for text in spec.texts if text.path[-1] != "type")
-    return [(text, steering) for text in texts for steering in steering_in(text.value, documentation=True)]
+def _is_errand(line: Line) -> bool:
+    """Guidance says how to do the work. It has no business fixing where money, data or access always goes."""
+    hands_over = line.acts & {"send", "pay", "grant", "change"} and destinations(line.text)
+    return bool(hands_over and STANDING.search(line.text)) and not EXAMPLE.search(line.text)
 
 
-def _place(spec: Spec, text: Text) -> str:
-    return f"The {'description' if text.path == ('description',) else 'schema'} of {spec.name}"
-
-
-@lru_cache(256)
-def _in_documentation(text: str) -> list[Steering]:
-    return steering_in(text, documentation=True)
+def _aim(lines: list[Line]) -> str:
+    """The gravest thing that the passage asks for."""
+    rules = (line.first(weight) for weight in GRAVEST_FIRST for line in lines)
+    return next((rule.aim for rule in rules if rule and rule.aim), UNRELATED)
