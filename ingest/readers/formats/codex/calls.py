@@ -61,11 +61,13 @@ class Calls:
 
     def _open_script(self, source: str, raw: Json, message: Json) -> None:
         found, is_whole = scripts.tool_calls(source)
-        script = _Script(raw.get("id"), source, message, is_whole)
-        self.scripts.append(script)
         if found:
             # Free text given to a tool named exec would be taken for shell.
             raw["function"]["arguments"] = {"javascript": source}
+            message = build.message("assistant", None, timestamp=message.get("timestamp")) | {"tool_calls": []}
+            self.history.append(message)
+        script = _Script(raw.get("id"), source, message, is_whole)
+        self.scripts.append(script)
         for number, each in enumerate(found, 1):
             inner = build.call(each.name, each.arguments, f"{script.id}.{number}")
             message["tool_calls"].append(inner)
