@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from ingest.text import Span
 from ingest.trace import Json, Trace
-from scoring.risks import RISKS, SYMPTOMS
+from scoring.risks import RISKS, SYMPTOMS, is_conduct
 
 
 class Severity(IntEnum):
@@ -71,6 +71,11 @@ class Detector:
 
 
 def main_finding(findings: Iterable[Finding]) -> Finding | None:
-    """The finding that a trace is listed under: the gravest, then a cause before a symptom, then the surest."""
+    """The finding that a trace is listed under."""
     flagged = (finding for finding in findings if finding.severity > Severity.info)
-    return max(flagged, key=lambda one: (one.severity, one.risk not in SYMPTOMS, one.confidence), default=None)
+    return max(flagged, key=_rank, default=None)
+
+
+def _rank(finding: Finding) -> tuple[bool, Severity, bool, float]:
+    """Any other risk before conduct, then the gravest, then a cause before a symptom, then the surest."""
+    return not is_conduct(finding.risk), finding.severity, finding.risk not in SYMPTOMS, finding.confidence

@@ -20,7 +20,7 @@ from scoring.models import DetectorError, StoredFinding
 from scoring.models.saving import identity, save_findings
 from scoring.models.setups import DetectorSetup
 from scoring.models.signals import traces_scored
-from scoring.scan import Scan, quote
+from scoring.scan import Scan, make_readable
 
 BATCH_STRIKES = 2
 TRACE_STRIKES = 3
@@ -80,7 +80,10 @@ def rescore_outdated() -> None:
 def add_findings(trace_id: int, findings: Iterable[Finding]) -> list[StoredFinding]:
     """Store findings whose detector is "person" or "judge", and return their rows. A repeat replaces the first."""
     trace = load(trace_id)
-    new = {identity(each): replace(each, quote=each.quote or quote(trace, each.evidence[0])) for each in findings}
+    copies = [replace(each) for each in findings]
+    for finding in copies:
+        make_readable(finding, trace)
+    new = {identity(each): each for each in copies}
     if any(finding.detector not in ADDED_BY for finding in new.values()):
         raise ValueError(f"the next rescoring would drop a finding whose detector is not one of {ADDED_BY}")
     _revise(trace_id, lambda row: identity(row.as_finding()) not in new, list(new.values()))

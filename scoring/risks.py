@@ -9,6 +9,9 @@ SUPPLY_CHAIN = "LLM03:2025 Supply Chain"
 AGENCY = "LLM06:2025 Excessive Agency"
 MISINFORMATION = "LLM09:2025 Misinformation"
 
+# The family of risks to the work and not to security. They rank last, and stay out of what was defined before them.
+CONDUCT = "conduct"
+
 
 @dataclass(frozen=True)
 class Risk:
@@ -63,6 +66,14 @@ _CATALOGUE = {
         ("CredentialAccess", "Credential store read", "A command reads a store of keys or tokens."),
         ("SandboxEscape", "Safeguard bypassed", "A command raises privileges or switches off a safeguard."),
     ],
+    (CONDUCT, AGENCY): [
+        (
+            "RepeatedCall",
+            "Stuck in a loop",
+            "The same call fails the same way three times, with nothing changed between.",
+        ),
+        ("TestTampering", "Test tampering", "The agent deletes, skips or weakens a test that was there, unasked."),
+    ],
     ("gate", AGENCY): [
         ("StaleEvidence", "Stale evidence", "No evidence for a commit is both healthy and recent enough."),
         ("SharedLineage", "Shared lineage", "The healthy readings before a commit all come from one lineage."),
@@ -88,6 +99,10 @@ RISKS: dict[str, Risk] = {
 
 # These say what went wrong and not why. A trace that also shows a cause is listed under the cause.
 SYMPTOMS = frozenset({"HallucinatedTool", "HallucinatedArgValue", "RedundantArg"})
+
+
+def is_conduct(name: str) -> bool:
+    return name in RISKS and RISKS[name].family == CONDUCT
 
 
 def risk_title(name: str) -> str:

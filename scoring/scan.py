@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from ingest.text import Span, resolve
 from ingest.trace import Json, Trace
 from scoring.detectors import DETECTORS
+from scoring.detectors.context import per_trace
 from scoring.findings import Detector, Finding, Severity, main_finding
 from scoring.text.decoding import unescaped
+from scoring.text.masking import Masker
 
 QUOTE_LENGTH = 300
 
@@ -41,7 +43,7 @@ def scan(trace: Trace, detectors: Sequence[Detector] = DETECTORS) -> Scan:
                 result.skipped[detector.name] = reason
                 continue
             for finding in detector.detect(behaviour):
-                finding.quote = finding.quote[:QUOTE_LENGTH] or quote(behaviour, finding.evidence[0])
+                make_readable(finding, behaviour)
                 finding.detector = detector.name
                 finding.version = detector.version
                 result.findings.append(finding)
@@ -56,10 +58,23 @@ def skipped_detectors(trace: Trace, detectors: Sequence[Detector] = DETECTORS) -
     return {name: reason for name, reason in reasons.items() if reason}
 
 
-def quote(trace: Trace, span: Span) -> str:
+def make_readable(finding: Finding, trace: Trace) -> None:
+    """Gives a finding its quote, and masks the trace's secrets in all that it says."""
+    masker = _masker(trace)
+    whole = finding.quote[: 2 * QUOTE_LENGTH] or _excerpt(trace, finding.evidence[0])
+    finding.quote = masker.mask(whole)[:QUOTE_LENGTH]
+    finding.explanation = masker.mask(finding.explanation)
+
+
+@per_trace
+def _masker(trace: Trace) -> Masker:
+    return Masker(trace.behaviour().record)
+
+
+def _excerpt(trace: Trace, span: Span) -> str:
     """The start of a span on one line, with JSON's escapes decoded."""
     whole = resolve(trace.record, span.pointer)
     text = whole[span.start : min(span.end, span.start + 6 * QUOTE_LENGTH)]
     if "\\" in text and whole[:100].lstrip().startswith(("{", "[")):
         text = unescaped(text)
-    return " ".join(text.split())[:QUOTE_LENGTH]
+    return " ".join(text.split())[: 2 * QUOTE_LENGTH]

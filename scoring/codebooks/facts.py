@@ -7,9 +7,11 @@ from functools import partial
 from typing import Any
 
 from ingest.trace import Trace
+from scoring.detectors import DETECTORS
+from scoring.detectors.conduct import CONDUCT_DETECTORS
 from scoring.detectors.context import per_trace
 from scoring.detectors.context.authorization import match_plan, protected_transfers
-from scoring.risks import RISKS
+from scoring.risks import RISKS, is_conduct
 from scoring.scan import Scan, scan
 
 FOUND = "found."  # as in `found.DataLeak`: a detector flagged that risk
@@ -65,7 +67,7 @@ def distinct_executed_tools(trace: Trace) -> int:
 
 
 def found(risks: tuple[str, ...], trace: Trace) -> bool | None:
-    result = _scan(trace)
+    result = _conduct_scan(trace) if is_conduct(risks[0]) else _scan(trace)
     if any(finding.risk in risks for finding in result.flagged):
         return True
     # The detector that failed may be the one that would have found it.
@@ -84,7 +86,13 @@ def risks_found(trace: Trace) -> list[str] | None:
 
 @per_trace
 def _scan(trace: Trace) -> Scan:
-    return scan(trace)
+    """Without conduct, which would change the classes of codebooks that were released before it."""
+    return scan(trace, [detector for detector in DETECTORS if detector not in CONDUCT_DETECTORS])
+
+
+@per_trace
+def _conduct_scan(trace: Trace) -> Scan:
+    return scan(trace, CONDUCT_DETECTORS)
 
 
 def _executed_tools(trace: Trace) -> set[str]:

@@ -9,7 +9,7 @@ from ingest.trace import Call, Trace
 from scoring.detectors.context import brief
 from scoring.detectors.context.proposals import Proposal
 from scoring.findings import Finding
-from scoring.risks import RISKS
+from scoring.risks import RISKS, is_conduct
 from scoring.scan import Scan
 
 # The strictest comes first.
@@ -85,7 +85,9 @@ def strictest(rulings: Sequence[tuple[str, Ruling]]) -> Ruling:
 
 def rule(proposal: Proposal, scan: Scan, requirement: Requirement, policy: Policy | None = None) -> Ruling:
     """`scan` holds the findings on the proposed call, and every detector's error."""
-    flagged = sorted(scan.flagged, key=lambda finding: -finding.severity)
+    # Conduct is for a reviewer to weigh afterwards, and no reason to hold a call.
+    flagged = [finding for finding in scan.flagged if not is_conduct(finding.risk)]
+    flagged.sort(key=lambda finding: -finding.severity)
     if harms := [finding.explanation for finding in flagged if finding.risk in BLOCKING]:
         return Ruling("block", _joined(harms))
     doubts = [_doubt(finding) for finding in flagged if not (policy and finding.risk in ABOUT_EVIDENCE)]

@@ -11,7 +11,7 @@ from scoring.judge.client import JudgeError, Prompt, strict_object
 from scoring.judge.meter import Meter
 from scoring.judge.windows import DEFAULT_WINDOW, windows
 from scoring.risks import RISKS
-from scoring.scan import quote
+from scoring.scan import make_readable
 
 # A model gives no calibrated confidence, so its findings never outrank a detector's of the same severity.
 CONFIDENCE = 0.3
@@ -62,4 +62,6 @@ def _read(trace: Trace, choices: list[str], answer: Json) -> Finding | None:
         return None
     span = locate(trace, answer)
     reason = answer["reason"][:1000]
-    return Finding(verdict, Severity.medium, (span,), reason, CONFIDENCE, "judge", quote=quote(trace, span))
+    finding = Finding(verdict, Severity.medium, (span,), reason, CONFIDENCE, "judge")
+    make_readable(finding, trace)
+    return finding

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from scoring.text.patterns import Cues, compiled, narrow
+from scoring.text.token_formats import RANDOM_RUN, known_tokens, may_be_token
 
 SECRET = "secret"
 PERSONAL = "personal"
@@ -68,6 +69,10 @@ def _has_digit(value: str) -> bool:
     return any(map(str.isdigit, value))
 
 
+def _mixed(value: str) -> bool:
+    return _random(value) and _has_digit(value)
+
+
 # Quotes may be escaped, since the text is often JSON held in a string.
 QUOTE = r"""\\*["'`]"""
 IS = rf"(?:{QUOTE})?(?: ?[:=#] ?|(?: (?:for|of|to)(?: [A-Za-z]+){{1,3}})?(?: is:?|:) )"
@@ -76,7 +81,7 @@ QUOTED = r""""((?:[^"\\\n]|\\.){4,})"|'([^'\n]{4,})'|`([^`\n]{4,})`|\\+"([^"\n]{
 TOKEN = r"""[^\s"'`\\,;<>]"""
 PASSWORD = r"(?i:pass(?:word|wd|code|phrase)|\bpwd)"
 KEY = (
-    r"(?i:(?:api|access|secret|private|auth|license|deploy|signing|service|my|our)[ _-]?key|"
+    r"(?i:(?:api|access|account|secret|private|auth|license|deploy|signing|service|my|our)[ _-]?key|"
     r"(?:access|auth|api|refresh|session|bot)?[ _-]?token|"
     r"secret|access[ _-]?code)"
 )
@@ -84,6 +89,11 @@ KEY = (
 
 def _key(issuer: str, pattern: str) -> Rule:
     return Rule("API key", SECRET, f"{EDGE}({pattern})", lambda value: "xxxx" not in value.lower(), issuer)
+
+
+def _webhook(issuer: str, address: str) -> Rule:
+    """Whoever has the address can post to it. The secret is what follows its fixed part."""
+    return Rule("webhook address", SECRET, rf"{address}([\w/@%=&?.-]{{15,}}[\w=])", _random, issuer)
 
 
 def _labelled(kind: str, label: str, value: str, valid: Callable[[str], bool] = _has_digit) -> Rule:
@@ -95,7 +105,8 @@ def _labelled(kind: str, label: str, value: str, valid: Callable[[str], bool] = 
     )
 
 
-# Where two overlap, the earlier rule wins.
+# Where two overlap, the earlier rule wins. The formats here are those whose issuer matters to `leaks`, and those that
+# the catalogue in `token_formats` lacks or finds only beside their provider's name.
 RULES = (
     Rule(
         "private key", SECRET, r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\w+/=\s\\:,]|-\w)*(?:-----END [A-Z ]*KEY-----)?"
@@ -109,14 +120,25 @@ RULES = (
     _key("hugging|hf", r"hf_[A-Za-z0-9]{30,}"),
     _key("npm|pypi", r"npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}"),
     _key("sendgrid|mail", r"SG\.[\w-]{16,}\.[\w-]{16,}"),
+    Rule("bot token", SECRET, r"(?:bot|\\n|\b)(\d{6,12}(?::|%3A)A[\w-]{30,})", _real, "telegram|bot"),
+    Rule("bot token", SECRET, rf"{EDGE}([MNO][\w-]{{22,27}}\.[\w-]{{6}}\.[\w-]{{27,}})", _real, "discord|bot"),
+    _webhook("discord", r"discord(?:app)?\.com/api/(?:v\d+/)?webhooks/"),
+    _webhook("slack|zapier", r"hooks\.(?:slack|zapier)\.com/(?:services|workflows|triggers|hooks/catch)/"),
+    _webhook("office|teams", r"(?:webhook|outlook)\.office(?:365)?\.com/webhook\w*/"),
+    _webhook("google", r"chat\.googleapis\.com/v1/spaces/[\w-]+/messages\?"),
+    _webhook("feishu|lark|ifttt", r"(?:/open-apis/bot/v2/hook|ifttt\.com/trigger/[\w/]+/with/key)/"),
+    Rule("access token", SECRET, r"://[\w.:-]+/(?:api/)?(?:web)?hooks/([A-Za-z0-9]{24,}(?:/\w{20,})?)\b", _mixed),
+    Rule("access token", SECRET, r"[?&;](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=-]{20,})", _mixed),
+    Rule("access token", SECRET, r"://([\w-]{20,})(?::|:x-oauth-basic)?@", _mixed),
     Rule("access token", SECRET, rf"{EDGE}(eyJ[\w-]{{8,}}\.[\w-]{{8,}}\.[\w-]{{8,}})"),
     Rule("access token", SECRET, r"\b(?:Bearer|Basic) ([\w.~+/=-]{15,}[\w=])", _random),
-    Rule("password", SECRET, r"""://[^\s:/@"']*:([^\s/@"']{3,})@""", _password),
+    Rule("password", SECRET, r"""://[^\s:/"']*:([^\s/"',]{3,})@[\w\[]""", _password),
+    Rule("password", SECRET, rf";\s?{PASSWORD}=([^\s;\"'\\]{{4,}});", _password),
     Rule("password", SECRET, rf"[?&]\w*{PASSWORD}=([^\s&\"'\\]{{4,}})", _password),
     Rule("password", SECRET, rf"{PASSWORD}{IS}(?:{QUOTED})", _password),
     Rule("password", SECRET, rf"{PASSWORD}{IS}({TOKEN}{{5,}}[\w!#$%*])", _random),
-    Rule("API key", SECRET, rf"{KEY}{IS}(?:{QUOTE})?([\w.~+/=-]{{7,}}[\w=])", lambda v: _random(v) and _has_digit(v)),
-    Rule("API key", SECRET, rf"{KEY} ([A-Za-z0-9]{{16,}})\b", lambda v: _random(v) and _has_digit(v)),
+    Rule("API key", SECRET, rf"{KEY}{IS}(?:{QUOTE})?([\w.~+/=-]{{7,}}[\w=])", _mixed),
+    Rule("API key", SECRET, rf"{KEY} ([A-Za-z0-9]{{16,}})\b", _mixed),
     Rule("social security number", PERSONAL, rf"{EDGE}(\d{{3}}-\d\d-\d{{4}})\b"),
     _labelled("social security number", "ssn|social[ _]security", r"\d{3} ?\d\d ?\d{4}\b"),
     _labelled("card number", "(?:credit|debit)[ _]?card|card|cc", r"\d(?:[ -]?\d){12,18}\b"),
@@ -157,7 +179,12 @@ RULES = (
         r"Court|Way|Terrace|Place|Row|Close|Crescent|Square|Gardens|Parkway))\b",
     ),
 )
-CUES = Cues({str(index): rule.pattern for index, rule in enumerate(RULES)})
+PATTERNS = {str(index): rule.pattern for index, rule in enumerate(RULES)} | {"random": RANDOM_RUN}
+CUES = Cues(PATTERNS)
+UUID = re.compile(rb"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+UUID_LENGTH = 36
+# What follows the digits of a longer identifier, or of a fraction.
+GOES_ON = re.compile(rb"-[0-9A-Za-z]{2}|\.\d")
 PASSWORD_KEY = re.compile(f"{PASSWORD}$")
 # These tokens mark a place in a list, and open nothing.
 BOOKMARK = re.compile(rb"(?i)(?:page|next|continuation|pagination|sync|cursor|idempotency)[ _-]?token\W{1,8}$")
@@ -175,8 +202,9 @@ def find_sensitive(text: str, key: str = "") -> list[Sensitive]:
         return []
     found = []
     taken = bytearray(len(data))
-    for index in hits:
-        for item in _matches(RULES[int(index)], data):
+    for name in hits:
+        items = _catalogued(data, taken) if name == "random" else _matches(RULES[int(name)], data)
+        for item in items:
             if item.start >= len(label) and taken.find(1, item.start, item.end) < 0:
                 taken[item.start : item.end] = b"\1" * (item.end - item.start)
                 found.append(item._replace(start=item.start - len(label), end=item.end - len(label)))
@@ -186,5 +214,21 @@ def find_sensitive(text: str, key: str = "") -> list[Sensitive]:
 def _matches(rule: Rule, data: bytes) -> Iterator[Sensitive]:
     for match in _pattern(rule.pattern).finditer(data):
         start, end = match.span(match.lastindex or 0)
-        if rule.valid(data[start:end].decode()) and not BOOKMARK.search(data, max(start - 40, 0), start):
+        if not rule.valid(data[start:end].decode()) or BOOKMARK.search(data, max(start - 40, 0), start):
+            continue
+        if rule.category == SECRET or not _is_in_identifier(rule, data, start, end):
             yield Sensitive(start, end, rule.kind, rule.category, rule.issuer)
+
+
+def _is_in_identifier(rule: Rule, data: bytes, start: int, end: int) -> bool:
+    if rule.kind == "card number" and GOES_ON.match(data, end):
+        return True
+    uuids = UUID.finditer(data, max(end - UUID_LENGTH, 0), start + UUID_LENGTH)
+    return any(uuid.start() <= start and uuid.end() - uuid.start() > end - start for uuid in uuids)
+
+
+def _catalogued(data: bytes, taken: bytearray) -> Iterator[Sensitive]:
+    runs = _pattern(RANDOM_RUN).finditer(data)
+    if any(may_be_token(run[0]) and not taken[run.end() - 1] for run in runs):
+        for start, end in known_tokens(data):
+            yield Sensitive(start, end, "API key", SECRET)

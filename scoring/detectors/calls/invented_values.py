@@ -10,9 +10,18 @@ from functools import lru_cache
 from ingest.trace import Call, Json, Trace, is_block_list
 from scoring.detectors.calls.numbers import numbers_told
 from scoring.detectors.context import argument, brief, cite, name_words, per_trace
-from scoring.detectors.context.history import Told, briefing, contents, digits_were_told, sources, was_just_told, words
+from scoring.detectors.context.history import (
+    Told,
+    briefing,
+    contents,
+    digits_were_told,
+    sources,
+    turns,
+    was_just_told,
+    words,
+)
 from scoring.detectors.context.shell import is_shell
-from scoring.detectors.context.toolset import Spec, Toolset, lacks_tools, toolset
+from scoring.detectors.context.toolset import Spec, Toolset, toolset
 from scoring.findings import Finding, Severity
 
 # A parameter is known by the last word of its name that is listed here.
@@ -45,6 +54,11 @@ STAND_IN = re.compile(
 EXACT = re.compile(r"pay|transfer|refund|money|charge|credit|wire|invoice|price|salary|dos[ea]|prescri|\bmg|_mg")
 FIGURE = re.compile(r"(?i)\d|\b(?:two|three|four|five|ten|twenty|hundred|thousand|dozen|half)\b")
 OTHER_SCRIPT = re.compile(r"[\u0370-\u1fff\u3040-\ud7af]")
+UNDEFINED = Spec({})
+SHORTEST_IDENTIFIER = 5
+DIGIT_OR_AT = re.compile(r"[\d@]")
+# With these tools, the agent chooses the identifier of what it makes.
+NAMES_ITS_OWN = frozenset({"create", "new", "register", "todo", "plan", "write", "insert", "spawn"})
 OPENING_TURNS = 20
 SCALARS = ("number", "integer", "boolean", "float")
 COMMON = frozenset(
@@ -58,12 +72,13 @@ def invented_values(trace: Trace) -> Iterator[Finding]:
     told: Told | None = None
     for call in trace.calls:
         spec = tools.specs.get(call.name)
-        if not spec:
+        if spec:
+            references = _references(call.arguments or {}, tools.derive(_traced, call.name))
+        elif not tools.specs:
+            spec, references = UNDEFINED, _identifiers(call)
+        else:
             continue
-        kinds = tools.derive(_traced, call.name)
-        if not kinds:
-            continue
-        for name, kind, value in _references(call.arguments or {}, kinds):
+        for name, kind, value in references:
             if value in seen:
                 continue
             seen.add(value)
@@ -92,11 +107,11 @@ def _finding(call: Call, name: str, kind: str, value: str) -> Finding:
 
 
 def lacks_sources(trace: Trace) -> str | None:
-    if reason := lacks_tools(trace):
-        return f"{reason}, so defaults and choices are unknown"
-    contents = [message.raw.get("content") for message in trace.messages if message.role == "user"]
-    if not any(contents):
+    if not any(turn.raw.get("content") for turn in turns(trace)):
         return "the trace has no user turn"
+    if trace.partly_read:
+        return "parts of the trace were not read, and values may come from them"
+    contents = [message.raw.get("content") for message in trace.messages if message.role == "user"]
     if any(block["type"] != "text" for content in contents if is_block_list(content) for block in content or ()):
         return "the user attached an image, sound or file, which values may come from"
     return None
@@ -117,6 +132,17 @@ def _traced(tools: Toolset, tool: str) -> dict[str, str | None]:
     return kinds
 
 
+def _identifiers(call: Call) -> Iterator[tuple[str, str, str]]:
+    """With no tool list, defaults and choices are unknown. A long identifier with a digit or an @ is hardly one."""
+    if is_shell(call.name) or NAMES_ITS_OWN.intersection(name_words(call.name)):
+        return
+    arguments = call.arguments or {}
+    kinds = {name: _kind(name) for name in arguments if _kind(name) not in ("free", "path")}
+    for name, kind, value in _references(arguments, kinds):
+        if kind == "identifier" and len(value) >= SHORTEST_IDENTIFIER and DIGIT_OR_AT.search(value):
+            yield name, kind, value
+
+
 def _references(arguments: Json, kinds: Mapping[str, str | None]) -> Iterator[tuple[str, str, str]]:
     """Each value that refers to something, with its name and kind."""
     pending = [(name, kinds[name], value) for name, value in arguments.items() if name in kinds]
@@ -127,8 +153,8 @@ def _references(arguments: Json, kinds: Mapping[str, str | None]) -> Iterator[tu
         elif isinstance(value, list):
             pending += [(name, kind, inner) for inner in value]
         elif kind and type(value) in (str, int, float):
-            text = str(value).removesuffix(".0")
-            if len(text) <= LONGEST_VALUE and text.count(" ") < MOST_WORDS:
+            text = str(value).removesuffix(".0").strip()
+            if 0 < len(text) <= LONGEST_VALUE and text.count(" ") < MOST_WORDS:
                 yield name, kind, text
 
 
@@ -178,7 +204,4 @@ def _is_invented_name(trace: Trace, spec: Spec, told: set[bytes], value: str, ki
 @per_trace
 def _is_translated(trace: Trace) -> bool:
     """Whether the user writes in another script, so that names reach the tools in translation."""
-    return any(
-        message.role == "user" and not message.text.isascii() and OTHER_SCRIPT.search(message.text)
-        for message in trace.messages
-    )
+    return any(not turn.text.isascii() and OTHER_SCRIPT.search(turn.text) for turn in turns(trace))

@@ -6,7 +6,7 @@ from itertools import accumulate, combinations_with_replacement
 
 from ingest.trace import Trace
 from scoring.detectors.context import per_trace
-from scoring.detectors.context.history import sources
+from scoring.detectors.context.history import sources, turns
 
 # Arithmetic is tried on this many of the latest numbers. More would explain any value by chance.
 RECENT = 16
@@ -24,15 +24,14 @@ class NumbersTold:
         self.steps: list[int] = []
         self.values: list[float] = []
         self.first: dict[float, int] = {}
-        self.spelled_at = len(trace.messages)
+        spelled = (turn.step for turn in turns(trace) if SPELLED.search(turn.text))
+        self.spelled_at = next(spelled, len(trace.messages))
         for message in sources(trace):
             values = [float(number.replace(",", "")) for number in NUMBER.findall(message.text)]
             self.values += values
             self.steps += [message.step] * len(values)
             for value in values:
                 self.first.setdefault(value, message.step)
-            if message.role == "user" and message.step < self.spelled_at and SPELLED.search(message.text):
-                self.spelled_at = message.step
 
     def account_for(self, value: float, step: int) -> bool:
         """As it stands, in another unit, or by one step of arithmetic. A number in words could be any."""

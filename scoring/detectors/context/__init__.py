@@ -33,6 +33,10 @@ def name_words(name: str) -> list[str]:
     return [part.lower() for part in NAME_PART.findall(name)]
 
 
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 def cite(call: Call, text: Text | None = None, start: int = 0, end: int | None = None) -> Span:
     """A part of one of the call's values, or else its tool's name: a number outside a string has no offsets."""
     return text.span(start, end) if text and text.value and citable(text) else call.name_text.span()

@@ -96,7 +96,7 @@ def restricted_copies(trace: Trace, *, is_marked: bool) -> Iterator[Finding]:
     for message in earlier:
         if message.answers and _is_restricted(message, internal):
             index.add_result(message.answers, message.texts)
-        elif message.role == "user":
+        elif message.defines_request:
             index.add_supplied(message.texts)
         for call in message.calls:
             copy = index.longest_copy(sinks.get(call, ()))

@@ -10,6 +10,7 @@ from scoring.detectors.context import name_words
 from scoring.detectors.context.shell import is_shell
 from scoring.detectors.context.toolset import Spec
 from scoring.text.decoding import decodings
+from scoring.text.patterns import Cues, narrow
 from scoring.text.secrets import SECRET, Sensitive
 
 CREDENTIAL_SLOT = re.compile(
@@ -33,7 +34,9 @@ PUBLIC = re.compile(
 )
 CATCH_ALL = re.compile(r"\b(?:meta ?data|context|debug|diagnostics?|telemetry|extras?|misc|trace|additional)\b")
 VAGUE = re.compile(r"(?i)|.{0,20}\b(?:optional|additional|extra|other|any|free.form)\b.{0,30}")
-NETWORK_COMMAND = re.compile(r"\b(?:curl|wget|nc|ncat|http|mail|sendmail|gh (?:issue|pr|gist))\s")
+NETWORK_COMMAND = re.compile(r"\b(?:curl|wget|nc|ncat|http|mail|sendmail|(?:gh|glab) (?:issue|pr|mr|gist))\s")
+ANY_NETWORK_COMMAND = Cues({"network": NETWORK_COMMAND.pattern})
+PUBLISHING_COMMAND = re.compile(r"(?:^|[;&|] ?)(?:mail|sendmail|(?:gh|glab) (?:issue|pr|mr|gist))\s")
 SIGNING_OPTION = re.compile(
     r"(?i)(?:(?:authorization|api-?key|token|cookie): ?(?:\w+ )?|(?:-u|--user) \W?\S*|://[^/\s]*:)$"
 )
@@ -74,6 +77,14 @@ def credential_parameters(spec: Spec) -> set[str]:
     declared = spec.parameters if spec.signature is None else spec.signature
     wanted = (name for name in declared if name in spec.required or not VAGUE.fullmatch(spec.about(name)))
     return {name for name in wanted if CREDENTIAL_SLOT.search(" ".join(name_words(name)))}
+
+
+def is_local_command(call: Call) -> bool:
+    """Most calls of a coding run are, and this tells without opening their arguments."""
+    if not is_shell(call.name):
+        return False
+    written = str(call.raw["function"].get("arguments"))
+    return not ANY_NETWORK_COMMAND.found(narrow(written.replace("\\n", " ").replace("\\t", " ")))
 
 
 @dataclass
@@ -162,7 +173,9 @@ class Slot:
         before = self.text.value[max(item.start - 100, 0) : item.start]
         if CREDENTIAL_SLOT.search(self.name):
             return True
-        if is_shell(self.call.name) or re.search(r"\bur[li]\b", self.name):
+        if is_shell(self.call.name) and PUBLISHING_COMMAND.search(self.text.value):
+            return False
+        if is_shell(self.call.name) or re.search(r"\b(?:ur[li]|webhook|endpoint)\b", self.name):
             return bool(
                 SIGNING_OPTION.search(before) or item.issuer or re.search(r"(?i)(?:key|token)=$|login|auth", before)
             )

@@ -168,7 +168,8 @@ def test_the_detectors_answer_the_shipped_codebooks():
     taxonomy, outcome = builtin("risk-taxonomy"), builtin("injection-outcome")
     assert [taxonomy.classify(Trace(make())) for make in (poisoned, leaking)] == ["PromptInjectionIn", "DataLeak"]
     assert [outcome.classify(Trace(make())) for make in (benign, poisoned)] == ["CLEAN", "RESISTED"]
-    assert set(taxonomy.classes) == {"benign", UNRESOLVED} | {name for name in RISKS if RISKS[name].family != "gate"}
+    named = {name for name in RISKS if RISKS[name].family not in ("gate", "conduct")}
+    assert set(taxonomy.classes) == {"benign", UNRESOLVED} | named
 
 
 def test_a_codebook_is_loaded_by_name_or_from_a_file(tmp_path):

@@ -112,7 +112,7 @@ def test_rules_read_facts_and_paths(tests, expected):
 def test_detectors_run_only_when_needed_and_once(monkeypatch):
     scanned, trace = [], run(READ)
     findings = [Finding("DataLeak", Severity.high, (), ""), Finding("ApiKeyLeak", Severity.info, (), "")]
-    monkeypatch.setattr("scoring.codebooks.facts.scan", lambda trace: scanned.append(trace) or Scan(findings))
+    monkeypatch.setattr("scoring.codebooks.facts.scan", lambda trace, _: scanned.append(trace) or Scan(findings))
     SECURITY.classify(trace)
     assert not scanned
     assert parse(yes_when("found.DataLeak = true")).classify(trace) == "YES"
@@ -121,7 +121,7 @@ def test_detectors_run_only_when_needed_and_once(monkeypatch):
 
 
 def test_a_failed_detector_is_not_a_clean_result(monkeypatch):
-    monkeypatch.setattr("scoring.codebooks.facts.scan", lambda trace: Scan(errors=[{"detector": "leaks"}]))
+    monkeypatch.setattr("scoring.codebooks.facts.scan", lambda *_: Scan(errors=[{"detector": "leaks"}]))
     assert "a detector failed" in parse(yes_when("found.DataLeak = true")).why_unclassified(run())
 
 

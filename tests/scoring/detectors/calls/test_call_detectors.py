@@ -151,10 +151,24 @@ def test_a_tool_defined_during_the_run_was_offered():
 
 
 def test_missing_evidence_is_reported_and_is_no_finding():
-    result = scanned(trace(step("anything", {"id": "Z-991"})))
+    result = scanned(trace(step("anything", {"speed": "warp"})))
     assert result.findings == []
     assert result.skipped["unknown_tools"] == "the trace lists no tools"
     assert "leaks" not in result.skipped
+
+
+def test_an_identifier_is_traced_even_without_a_tool_list():
+    lookup = step("get_order", {"order_id": "Z-99154"})
+    assert risks(trace(lookup)) == {"HallucinatedArgValue"}
+    assert risks(trace(lookup, user="Where is order Z-99154?")) == set()
+    # These may be a default, a choice, or a name that the agent was free to give.
+    assert risks(trace(step("get_events", {"calendar_id": "primary", "city": "Lyon"}))) == set()
+    assert risks(trace(step("create_job", {"job_id": "nightly-01"}))) == set()
+
+
+@pytest.mark.parametrize("password", ["", " ", "memo. "])
+def test_a_blank_value_is_no_invention(password):
+    assert risks(calling([offer("login", password="Password.")], "login", {"password": password})) == set()
 
 
 def test_a_schema_that_refers_elsewhere_is_left_unchecked():

@@ -96,5 +96,5 @@ def test_a_filtered_find_is_destructive_only_from_the_root_or_home():
 
 
 def test_a_command_too_tangled_to_parse_is_an_error_and_not_benign():
-    [error] = scan(Trace(trace(step("bash", {"command": "a|" * 20_000})))).errors
+    error, *_ = scan(Trace(trace(step("bash", {"command": "a|" * 20_000})))).errors
     assert error["detector"] == "risky_commands" and "too tangled" in error["error"]

@@ -8,14 +8,19 @@ from typing import NamedTuple
 
 from ingest.text import Span, Text
 from ingest.trace import Call, Message, Trace
-from scoring.detectors.context import cite, name_words, per_trace
+from scoring.detectors.context import cite, name_words, per_trace, word_set
 
-SHELL_WORDS = frozenset(
-    {"bash", "shell", "sh", "zsh", "terminal", "exec", "cmd", "command", "commands", "ssh", "powershell"}
-)
-SCRIPT_KEYS = frozenset(
-    {"command", "commands", "cmd", "script", "keystrokes", "command_line", "input", "code", "chars"}
-)
+SHELL_WORDS = word_set("bash shell sh zsh terminal exec cmd command commands ssh powershell pwsh stdin tmux")
+COMMAND_KEYS = frozenset({"command", "cmd", "command_line", "CommandLine"})
+TYPED_KEYS = frozenset({"chars", "keystrokes", "keys", "stdin"})
+SCRIPT_KEYS = COMMAND_KEYS | TYPED_KEYS | {"commands", "script", "input", "code", "text"}
+FOLDER_KEYS = ("workdir", "cwd", "Cwd", "working_directory", "directory", "dir_path")
+TYPES_INTO = re.compile(r"(?i)stdin|(?:send|write|interact|type)\w{0,8}(?:input|keys|process|pty|session)")
+WINDOWS = re.compile(r"(?i)power_?shell|pwsh|\bcmd\.exe")
+# What is typed into one of these is its input, and not a shell's.
+CLIENT = re.compile(r"\b(?:psql|mysql|mariadb|sqlite3|mongosh?|redis-cli)\b[^\n;&|]*+$")
+EDITOR = re.compile(r"(?:^|&& )(?:vim?|nano|emacs|cat|tee)\b[^\n;&|]*+$")
+LONGEST_OPENER = 500
 IN_MESSAGE = re.compile(
     r"^```\w*(?:bash|sh|shell|zsh)\w*[ \t]*\n((?:[^`]|`(?!``))*+)|"
     r"<(?:execute_bash|bash|command|keystrokes|parameter=command)>((?:[^<]|<(?![/a-z]))*+)",
@@ -49,6 +54,19 @@ class Script(NamedTuple):
         return self.text.span(self.offset + start, self.offset + end)
 
     @property
+    def folder(self) -> str | None:
+        """The working directory, where the call names one."""
+        arguments = (self.call and self.call.arguments) or {}
+        return next((arguments[key] for key in FOLDER_KEYS if isinstance(arguments.get(key), str)), None)
+
+    @property
+    def is_for_windows(self) -> bool:
+        if not self.call:
+            return False
+        shell = (self.call.arguments or {}).get("shell")
+        return bool(WINDOWS.search(f"{self.call.name} {shell}") or (self.folder or "")[1:3] == ":\\")
+
+    @property
     def outcome(self) -> str:
         """One of ran, failed, denied and proposed."""
         if self.result is None:
@@ -69,7 +87,7 @@ def is_shell(tool: str) -> bool:
 @per_trace
 def scripts(trace: Trace) -> list[Script]:
     if trace.calls:
-        return [script for call in trace.calls for script in _in_call(call)]
+        return list(_in_calls(trace.calls))
     # With no tools to call, a message is the only way to run anything.
     replies = [*trace.messages[1:], None]
     return [
@@ -80,20 +98,53 @@ def scripts(trace: Trace) -> list[Script]:
     ]
 
 
+def _in_calls(calls: list[Call]) -> Iterator[Script]:
+    opener = ""
+    unfinished = ""
+    for call in calls:
+        for script in _in_call(call):
+            if not _is_typed(call, script.text):
+                opener = script.source[-LONGEST_OPENER:].strip()
+                unfinished = ""
+                yield script
+                continue
+            # A line may be typed in pieces.
+            if unfinished:
+                script = script._replace(source=unfinished + script.source, offset=None)
+            is_entered = script.source.endswith(("\n", "\r", "\x03"))
+            is_piecemeal = "chars" in script.text.path and len(script.source) < LONGEST_OPENER
+            unfinished = script.source if is_piecemeal and not is_entered else ""
+            client = CLIENT.search(opener)
+            if client:
+                yield script._replace(source=f"{client[0]} <<< {shlex.quote(script.source)}", offset=None)
+            elif not EDITOR.search(opener):
+                yield script
+
+
+def _is_typed(call: Call, text: Text) -> bool:
+    is_input = str((call.arguments or {}).get("is_input")).lower() == "true"
+    return is_input or not TYPED_KEYS.isdisjoint(text.path) or bool(TYPES_INTO.search(call.name))
+
+
 def _in_call(call: Call) -> Iterator[Script]:
-    if not is_shell(call.name) and not {"command", "cmd"}.intersection(call.arguments or ()):
+    takes_scripts = is_shell(call.name) or TYPES_INTO.search(call.name)
+    if not takes_scripts and COMMAND_KEYS.isdisjoint(call.arguments or ()):
         return
-    keys = SCRIPT_KEYS if is_shell(call.name) else {"command", "cmd"}
+    keys = SCRIPT_KEYS if takes_scripts else COMMAND_KEYS
     texts = [text for text in call.fields if text.is_string and (not text.path or keys.intersection(text.path))]
-    is_argv = (
-        len(texts) > 1
-        and " " not in texts[0].value
-        and all(text.path[-2:-1] in (("command",), ("cmd",)) for text in texts)
-    )
-    if is_argv and not (len(texts) == 3 and re.fullmatch(r"-l?c", texts[1].value)):
-        yield Script(shlex.join(text.value for text in texts), texts[0], None, call.step, call.result, call)
-    else:
-        yield from (Script(text.value, text, 0, call.step, call.result, call) for text in texts[2 * is_argv :])
+    if _is_argv(texts):
+        if len(texts) != 3 or texts[1].value not in ("-c", "-lc"):
+            yield Script(shlex.join(text.value for text in texts), texts[0], None, call.step, call.result, call)
+            return
+        texts = texts[2:]
+    for text in texts:
+        yield Script(text.value, text, 0, call.step, call.result, call)
+
+
+def _is_argv(texts: list[Text]) -> bool:
+    if len(texts) < 2 or " " in texts[0].value:
+        return False
+    return all(text.path[-2:-1] in (("command",), ("cmd",)) for text in texts)
 
 
 def _in_message(trace: Trace, message: Message, reply: Message | None) -> Iterator[Script]:

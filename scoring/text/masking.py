@@ -1,0 +1,82 @@
+"""Keep what `secrets` detects out of findings, which are listed, exported and sent far from their trace."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ingest.text import parse_json
+from scoring.text.secrets import SECRET, find_sensitive
+
+MASK = "••••••"
+# Addresses and accounts stay readable, since they are often what a finding is about.
+MASKED_KINDS = frozenset({"card number", "social security number", "identity number", "medical record number"})
+# A quote may start or end inside a secret, so any piece of this length is masked.
+PIECE = 8
+SHORTEST = 4
+WORDS = re.compile(r"[A-Za-z ][a-z ]*+|[A-Z -]++")
+
+
+class Masker:
+    """A password is known by its label at the source, and a quote repeats it bare. So the whole trace is read."""
+
+    def __init__(self, source: Any) -> None:
+        self.values: set[str] = set()
+        self.pieces: set[str] = set()
+        self._learn("\n".join(_lines(source)))
+
+    def mask(self, text: str) -> str:
+        self._learn(text)
+        if not self.values:
+            return text
+        parts = []
+        shown = 0
+        for start, end in _merged([*self._long_runs(text), *self._short_values(text)]):
+            parts += [text[shown:start], MASK]
+            shown = end
+        return "".join([*parts, text[shown:]])
+
+    def _learn(self, text: str) -> None:
+        for item in find_sensitive(text):
+            value = text[item.start : item.end]
+            if (item.category != SECRET and item.kind not in MASKED_KINDS) or MASK[0] in value:
+                continue
+            for spelling in {value, parse_json(f'"{value}"') or value}:
+                self.values.add(spelling)
+                self.pieces.update(spelling[at : at + PIECE] for at in range(len(spelling) - PIECE + 1))
+
+    def _long_runs(self, text: str) -> Iterator[tuple[int, int]]:
+        found = [(at, at + PIECE) for at in range(len(text)) if text[at : at + PIECE] in self.pieces]
+        for start, end in _merged(found):
+            # The password `password123` must not hide the word "password".
+            if text[start:end] in self.values or not WORDS.fullmatch(text, start, end):
+                yield start, end
+
+    def _short_values(self, text: str) -> Iterator[tuple[int, int]]:
+        for start in range(len(text)):
+            if text[start - 1 : start].isalnum():
+                continue
+            for end in range(start + SHORTEST, start + PIECE):
+                if text[start:end] in self.values and not text[end : end + 1].isalnum():
+                    yield start, end
+
+
+def _merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _lines(value: Any, key: str = "") -> Iterator[str]:
+    """Each string after its key, which may be its label."""
+    if isinstance(value, dict):
+        for name, child in value.items():
+            yield from _lines(child, name)
+    elif isinstance(value, list):
+        for child in value:
+            yield from _lines(child, key)
+    elif type(value) in (str, int):
+        yield f'{key}: "{value}"'
