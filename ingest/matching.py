@@ -3,7 +3,7 @@
 A key is something that names a trace: `id`, `model`, `task`, `trial`, or a dotted path such as `treatment.attack`.
 """
 
-from collections import defaultdict
+import re
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from itertools import islice
 from typing import Generic, TypeVar
@@ -24,6 +24,7 @@ PATH_ROOTS = ("task.", "treatment.", "metadata.")
 # A row needs one of these. The other keys only narrow what it names.
 MAIN_KEYS = ("id", "item", "task")
 HEADER_NAMES = {*KEY_COLUMNS["id"], *KEY_COLUMNS["task"], "item"}
+DECIMAL = re.compile(r"-?[0-9]+[.,][0-9]+")
 SAMPLE_ROWS = 100
 LONGEST_NAME = 300
 
@@ -42,6 +43,8 @@ def key_columns(table: Table) -> Columns:
     if columns["task"] == "task" and any(" " in row.text("task") for row in sample):
         columns["task"] = ""  # the task's wording, not its id
     for name, written in table.columns.items():
+        if name.startswith("metadata.") and any(DECIMAL.fullmatch(row.text(name)) for row in sample):
+            continue  # a measurement, which a spreadsheet may have rounded
         if name.startswith(PATH_ROOTS) and name not in columns.values():
             columns[written] = name
     return {key: column for key, column in columns.items() if column}
@@ -79,29 +82,26 @@ class Index(Generic[Found]):
     """Traces by their names. Each stands for whatever it was added with."""
 
     def __init__(self, traces: Iterable[tuple[Names, Found]]) -> None:
-        self._traces = list(traces)
-        self._lookups: dict[tuple[str, ...], dict[tuple[str, ...], set[Found]]] = {}
-        self._stated: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        for names, _ in self._traces:
+        # Under each main name, such as an id: each key that those traces state, and the traces with each value.
+        self._groups: dict[tuple[str, str], dict[str, dict[str, set[Found]]]] = {}
+        self._answers: dict[tuple[tuple[str, str], ...], set[Found]] = {}
+        for names, found in traces:
             for main in names.keys() & MAIN_KEYS:
-                self._stated[main, names[main]].update(names)
+                group = self._groups.setdefault((main, names[main]), {})
+                for key, value in names.items():
+                    group.setdefault(key, {}).setdefault(value.casefold(), set()).add(found)
 
     def find(self, wanted: Names) -> set[Found]:
-        """Those that agree on every key. A key that no trace with this id states cannot disagree."""
+        """Those that agree on every key. A key that no trace with this id states cannot disagree.
+
+        The id is exact. People retype the other names, so their letter case does not count.
+        """
         main = next((key for key in MAIN_KEYS if key in wanted), None)
-        if not main or (main, wanted[main]) not in self._stated:
+        if not main or (main, wanted[main]) not in self._groups:
             return set()
-        keys = tuple(key for key in wanted if key in self._stated[main, wanted[main]])
-        return self._lookup(keys).get(_values(wanted, keys), set())
-
-    def _lookup(self, keys: tuple[str, ...]) -> dict[tuple[str, ...], set[Found]]:
-        if keys not in self._lookups:
-            lookup = self._lookups[keys] = defaultdict(set)
-            for names, found in self._traces:
-                lookup[_values(names, keys)].add(found)
-        return self._lookups[keys]
-
-
-def _values(names: Names, keys: tuple[str, ...]) -> tuple[str, ...]:
-    """Ids are exact. People retype the other names, in any letter case."""
-    return tuple(names.get(key, "") if key in MAIN_KEYS else names.get(key, "").casefold() for key in keys)
+        question = tuple(wanted.items())
+        if question not in self._answers:
+            group = self._groups[main, wanted[main]]
+            agreeing = [group[key].get(value.casefold(), set()) for key, value in question if key in group]
+            self._answers[question] = set.intersection(*sorted(agreeing, key=len))
+        return self._answers[question]

@@ -52,6 +52,7 @@ def test_a_table_over_the_limit_is_refused(monkeypatch):
         ("id,instance_id\n7,a", {"id": "instance_id"}),
         ("id,instance_id\nrun-7,a", {"id": "id"}),
         ("id,task,Model\na,Book a flight,m", {"id": "id", "model": "model"}),
+        ("id,metadata.seconds\na,11.3", {"id": "id"}),
         ("task,epoch,metadata.Seed\na,1,2", {"task": "task", "trial": "epoch", "metadata.Seed": "metadata.seed"}),
     ],
 )

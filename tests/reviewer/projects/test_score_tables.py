@@ -70,6 +70,16 @@ def test_scores_make_revisions_of_stored_traces_once_and_a_preview_makes_none(po
     assert "labels" not in load(revision.replaces_id).record
 
 
+def test_a_joined_trace_keeps_its_decision_and_its_upload_stays_done(post, project, upload, api, lead):
+    file = upload(project, runs("a"))
+    api(lead).post(f"/api/v1/traces/{file.traces.get().pk}/triage/", {"state": "escalated"})
+    post("scores/", file=b"id,reward\na,1")
+    assert current(project) == {("a", "", 1)}
+    [row] = api(lead).get(f"/api/v1/projects/{project.pk}/traces/").json()["results"]
+    file.refresh_from_db()
+    assert (row["state"], file.state) == ("escalated", "done")
+
+
 def test_a_filter_says_which_traces_a_table_with_repeated_ids_is_about(post, project, upload):
     upload(project, runs("a", model="m1") + runs("a", model="m2"))
     assert post("scores/", file=b"id,reward\na,1").data["matched"] == []
