@@ -167,6 +167,8 @@ def _first_amount(source: Any, *paths: str) -> float | None:
 
 
 def _tokens_of_call(usage: Any) -> float | None:
+    if not usage:
+        return None
     total = _first_amount(usage, *TOTAL_TOKENS)
     return total or added(_first_amount(usage, *names) for names in TOKEN_COUNTS)
 

@@ -13,7 +13,6 @@ from ingest.readers.conversation import messages
 from ingest.readers.conversation.exchange import exchange
 from ingest.readers.format import Format, Skipped
 from ingest.readers.native import BadRecord
-from ingest.text import storable
 from ingest.trace import Author, Json
 
 # Version 1's defaults, for files whose config does not say. Version 2 records each reply's commands and exit codes.
@@ -23,6 +22,7 @@ EXIT_CODE = re.compile(r"""\A(?:<returncode>|\{\s*+"returncode": )(-?\d{1,9})"""
 EXIT_CODE_AT_END = re.compile(r"'returncode': (-?\d{1,9})\}\Z")
 REJECTED = "Command not executed."
 TYPED = (REJECTED, "Interrupted by user:", "The user added a new task:")
+TEXT_KEYS = {"role", "content", "extra", "timestamp"}
 ORDERLY_ENDS = ("Submitted", "LimitsExceeded", "TimeExceeded")
 
 
@@ -46,8 +46,9 @@ def convert(record: Json, skipped: Skipped) -> Json:
     run = _Run(record, skipped)
     for entry in record["messages"]:
         run.add(entry)
-    responses = [first(entry, "extra.response") or entry for entry in record["messages"]]
-    models = [first(record, "info.config.model.model_name", "model"), *(first(each, "model") for each in responses)]
+    replies = (entry for entry in record["messages"] if "extra" in entry)
+    responses = [first(entry, "extra.response") or entry for entry in replies]
+    model = first(record, "info.config.model.model_name", "model") or first(build.head(responses), "model")
     name = first(record, "instance_id", "info.instance_id", "id")
     totals = summary.totals(
         tokens=summary.tokens_used(first(response, "usage") for response in responses),
@@ -56,7 +57,7 @@ def convert(record: Json, skipped: Skipped) -> Json:
     return build.trace(
         run.history,
         id=name,
-        model=next(filter(None, models), None),
+        model=model,
         task=build.filled(id=name),
         harness_errors=_errors(run.history, first(record, "info.exit_status")),
         labels=summary.verdicts(record.get("info")) | summary.verdicts(record),
@@ -88,17 +89,23 @@ class _Run:
         if extra.get("interrupt_type") == "FormatError":
             self._add_refused_reply(extra)
         time = entry.get("timestamp") or first(extra, "timestamp", "response.created")
-        items = entry["output"] if entry.get("object") == "response" else entry
-        turns = messages.parse(items, self.skipped)
+        turns = self._turns(entry)
         has_calls = any("tool_calls" in turn for turn in turns)
         for turn in turns:
-            turn |= build.filled(timestamp=build.moment(time))
+            if time:
+                turn["timestamp"] = build.moment(time)
             if turn["role"] == "assistant":
                 self._add_reply(turn, extra, has_calls)
             elif turn["role"] in ("user", "tool", "exit"):
                 self._add_input(turn, entry, extra)
             else:
                 self.history.append(turn)
+
+    def _turns(self, entry: Json) -> list[Json]:
+        # Most are a role and a text, and parsing those would be half the work of reading a run.
+        if isinstance(entry.get("content"), str) and entry.keys() <= TEXT_KEYS:
+            return [{"role": entry["role"], "content": entry["content"]}]
+        return messages.parse(entry["output"] if entry.get("object") == "response" else entry, self.skipped)
 
     def _add_reply(self, reply: Json, extra: Json, has_calls: bool) -> None:
         self.has_task = True
@@ -116,12 +123,12 @@ class _Run:
     def _commands(self, reply: Json, extra: Json) -> Json:
         if extra.get("actions"):
             return {"tool_calls": [_bash(action["command"]) for action in extra["actions"]]}
-        text = build.as_text(reply["content"] or "")
-        found = list(islice(self.pattern.finditer(storable(text)), 2))
+        text = build.as_text(reply["content"] or "").encode(errors="surrogatepass")
+        found = list(islice(self.pattern.finditer(text), 2))
         if len(found) != 1:
             return {"refused": f"The reply has {'more than one' if found else 'no'} command, so nothing ran."}
-        start, end = found[0].span(min(self.pattern.groups, 1))
-        return {"tool_calls": [_bash(text[start:end].strip())]}
+        command = found[0].group(min(self.pattern.groups, 1)) or b""
+        return {"tool_calls": [_bash(command.decode(errors="surrogatepass").strip())]}
 
     def _add_refused_reply(self, extra: Json) -> None:
         """Version 2 drops such a reply from the history, and keeps it with the complaint."""
@@ -173,7 +180,7 @@ def _compiled(pattern: str) -> Any:
     options.dot_nl = True
     options.log_errors = False
     try:
-        return re2.compile(pattern, options)
+        return re2.compile(pattern.encode(), options)
     except re2.error as error:
         raise BadRecord("its commands cannot be found: the config's action_regex is not one that RE2 runs") from error
 

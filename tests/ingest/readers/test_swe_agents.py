@@ -155,3 +155,8 @@ def test_a_forced_exit_is_no_call_and_every_attempt_is_read():
 
 def test_a_bare_list_of_mini_swe_agents_messages_is_known_by_its_output():
     assert outline(only_trace([*OPENING, reply("ls"), output(0)]))[3] == LS
+
+
+def test_a_command_may_hold_any_character():
+    command = "echo é \x00 \ud83d"
+    assert only_trace(mini(reply(command), output(0))).calls[0].arguments == {"command": command}
