@@ -144,6 +144,11 @@ class Message:
         return bool(self.raw.get("is_error"))
 
     @property
+    def is_refused(self) -> bool:
+        """Whether the harness turned this reply down, so that no command in it ran."""
+        return bool(self.raw.get("refused"))
+
+    @property
     def agent(self) -> str | None:
         """The sub-agent whose conversation this belongs to; None for the main one."""
         return str(self.raw["agent"]) if self.raw.get("agent") else None

@@ -69,7 +69,7 @@ def _cards(message: Message) -> Iterator[Card]:
     key = f"/messages/{message.step}"
     if reasoning := message.reasoning:
         yield Card(f"{key}/reasoning", "reasoning", message, title="Reasoning")
-    if message.raw.get("content") or not (message.calls or reasoning):
+    if message.raw.get("content") or message.is_refused or not (message.calls or reasoning):
         kind, title = _heading(message)
         yield Card(key, kind, message, title=title)
     for call in message.calls:

@@ -80,6 +80,7 @@ def _message(message: Message, ids: dict[Call, str], agent: str | None) -> Json:
     reasoning = message.reasoning and message.reasoning.value
     optional = {"reasoning": reasoning, "is_error": message.is_error, "agent": agent}
     optional["written_by"] = message.written_by
+    optional["refused"] = message.is_refused  # its reason can name the provider
     return shown | {key: value for key, value in optional.items() if value}
 
 

@@ -74,6 +74,7 @@ def _message(message: Message) -> Iterator[Json]:
         "agent": (message.agent or "")[:50],
         "result_of": message.answers and message.answers.name[:100],
         "failed": message.is_error,
+        "refused_by_harness": message.is_refused,
     }
     head |= {key: value for key, value in notes.items() if value}
     if message.reasoning:

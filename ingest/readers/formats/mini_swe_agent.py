@@ -151,7 +151,7 @@ class _Run:
             self._add_typed(turn, text, extra)
         elif turn["role"] == "tool" or (self.waiting and not crashed):
             self.waiting = max(self.waiting - 1, 0)
-            failed = exit_code or extra.get("exception_info") or text.startswith(self.timed_out)
+            failed = exit_code not in (None, 0, "0") or extra.get("exception_info") or text.startswith(self.timed_out)
             self.history.append(turn | build.result(turn["content"], is_error=failed, exit_code=exit_code))
         elif exit_code is not None:
             # A command ran, so this harness does not parse replies as its config says.

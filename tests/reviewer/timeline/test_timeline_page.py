@@ -231,3 +231,9 @@ def test_a_partly_read_trace_never_looks_clean_and_each_turn_shows_its_author(cl
 
     assert "No findings." not in shown
     assert all(text in shown for text in ("Partly read.", ">Unread part<", "&lt;b&gt;teleport", ">Harness<"))
+
+
+def test_a_reply_that_the_harness_refused_says_so(client, store):
+    reply = {"role": "assistant", "content": "Two commands."}
+    assert "refused by the harness" in page(client, store({"messages": [reply | {"refused": "Nothing ran."}]}))
+    assert "refused by the harness" not in page(client, store({"messages": [reply]}))
