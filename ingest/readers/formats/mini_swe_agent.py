@@ -60,8 +60,8 @@ def convert(record: Json, skipped: Skipped) -> Json:
         model=model,
         task=build.filled(id=name),
         harness_errors=_errors(run.history, first(record, "info.exit_status")),
-        labels=summary.verdicts(record.get("info")) | summary.verdicts(record),
-        metadata=build.without(record, "messages") | totals,
+        labels=summary.verdicts(record.get("info")) | summary.verdicts(record) | (record.get("labels") or {}),
+        metadata=build.without(record, "messages", "labels") | totals,
     )
 
 
