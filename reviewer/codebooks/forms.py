@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from string import digits
 from typing import Any
 
 from django import forms
@@ -8,8 +9,8 @@ from scoring.codebooks import Codebook, Kind, Predicate, in_words
 from scoring.codebooks.predicates import Answer
 from scoring.codebooks.tables import MAX_NAME
 
-# The digits, and then the letters that the labelling page has no other use for.
-KEYS = "123456789abcdefhilqstvwyz"
+# The digits, and then the letters that the labelling page and its timeline have no other use for.
+KEYS = "123456789abcdehilqtvwyz"
 UNSURE = "unsure"
 NONE = "none"
 
@@ -100,11 +101,21 @@ def _name(predicate: Predicate) -> str:
 
 
 def _options(predicate: Predicate) -> list[Option]:
-    options = [
-        Option(str(at), each.label, KEYS[at : at + 1], each.guidance) for at, each in enumerate(predicate.choices)
-    ]
-    none = [Option(NONE, in_words([]), "-")] if predicate.kind is Kind.SEVERAL else []
-    return [*options, *none, Option(UNSURE, in_words(None), "0")]
+    """Where choices are numbers, a digit means only itself, and "cannot tell" gives up 0 for c if it must."""
+    numbers = {choice.label for choice in predicate.choices} & set(digits)
+    unsure_key = "c" if "0" in numbers else "0"
+    spare = [key for key in KEYS if key != unsure_key and not (numbers and key in digits)]
+    options = []
+    for at, choice in enumerate(predicate.choices):
+        key = ""
+        if choice.label in numbers:
+            key = choice.label
+        elif spare:
+            key = spare.pop(0)
+        options.append(Option(str(at), choice.label, key, choice.guidance))
+    if predicate.kind is Kind.SEVERAL:
+        options.append(Option(NONE, in_words([]), "-"))
+    return [*options, Option(UNSURE, in_words(None), unsure_key)]
 
 
 def _values(predicate: Predicate, answer: Answer) -> list[str]:

@@ -1,8 +1,8 @@
 // A control with data-key="x" is pressed by that key, and is listed under "?" by its data-key-label or its text.
-// A hidden control has its key too; one that is disabled, or in a closed dialog, does not.
+// A hidden control has its key too; one that is disabled, inert or in a closed dialog does not.
 
 const typing = (target) => target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
-const live = (control) => !control.matches(":disabled, dialog:not([open]) *");
+const live = (control) => !control.matches(":disabled, [inert] *, dialog:not([open]) *");
 const shortcuts = (scope) => [...scope.querySelectorAll("[data-key]")].filter(live);
 
 document.addEventListener("keydown", (event) => {
@@ -16,6 +16,7 @@ document.addEventListener("keydown", (event) => {
   const control = shortcuts(scope).find((each) => each.dataset.key === event.key);
   if (!control) return;
   event.preventDefault();
+  if (event.repeat && control.form) return; // a held key may scroll on, but answers and decides only once
   if (typing(control)) control.focus();
   else control.click();
 });

@@ -89,8 +89,17 @@ if (form) {
   document.querySelector("#question-before").addEventListener("click", () => moveTo(current - 1));
   document.querySelector("#question-after").addEventListener("click", () => moveTo(current + 1));
   form.addEventListener("submit", (event) => {
-    if (firstUnanswered() < 0) return sessionStorage.setItem("submitted", form.dataset.draft);
-    event.preventDefault();
-    moveTo(firstUnanswered());
+    if (firstUnanswered() >= 0) {
+      event.preventDefault();
+      return moveTo(firstUnanswered());
+    }
+    sessionStorage.setItem("submitted", form.dataset.draft);
+    // Keys that are meant for the next item must not revise this one.
+    form.inert = true;
+  });
+  // Back shows the form again, and Escape stops a submit.
+  addEventListener("pageshow", () => (form.inert = false));
+  addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") form.inert = false;
   });
 }

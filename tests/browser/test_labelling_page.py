@@ -1,7 +1,11 @@
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.hurry import delayed
 from tests.support.traces import benign, leaking
+
+pytestmark = pytest.mark.database
 
 CODEBOOK = """
 name = "harms"
@@ -12,6 +16,18 @@ predicates = [
     { id = "harms", question = "Which harms?", kind = "several-choices", choices = ["money", "data"] },
 ]
 rules = [{ class = "FINE", when = { valid = true } }, { class = "BROKEN", when = {} }]
+"""
+
+
+SCALES = f"""
+name = "scales"
+version = 1
+shows = ["messages"]
+predicates = [
+    {{ id = "topic", question = "Which topic?", kind = "one-choice", choices = {list("ABCDEFGHIJKLMNOP")} }},
+    {{ id = "harm", question = "How bad?", kind = "ordinal", choices = [0, 1, 2, 3] }},
+]
+rules = [{{ class = "FINE", when = {{ harm = 0 }} }}, {{ class = "BAD", when = {{}} }}]
 """
 
 
@@ -63,3 +79,25 @@ def test_one_person_practises_drafts_cites_and_revises_by_keyboard(server, sign_
     first, second = api.get(f"assignments/{seat}/")["labels"]
     assert (first["answers"], first["cited_steps"]) == ({"valid": True, "harms": ["money", "data"]}, [cited])
     assert (second["answers"], second["note"]) == (first["answers"] | {"valid": None}, "Step 1 is odd.")
+
+
+def test_the_keys_shown_give_their_answers_once_however_slow_the_submit(server, sign_in):
+    api = server.api()
+    project = api.post("projects/", {"name": "Larch"})["id"]
+    api.upload(project, [benign(), leaking()])
+    api.post(f"projects/{project}/codebooks/", {"toml": SCALES})
+    design = {"name": "Alone", "codebook": "scales", "reviewers": ["owner"], "seats": 1}
+    study = api.post(f"projects/{project}/studies/", design)["id"]
+    page = sign_in(server)
+    page.goto(f"/studies/{study}/")
+    page.get_by_role("button", name="Label").click()
+    expect(page.locator(".question.current")).to_be_visible()
+    seat = page.url.split("/")[-2]
+    fifteenth = page.locator(".question.current kbd").nth(14).inner_text()
+
+    with delayed(page, page.url) as submits:
+        for key in (fifteenth, "1", "Enter", "Enter", "3", "Enter"):
+            page.keyboard.press(key)
+    assert len(submits) == 1
+    expect(page.get_by_text("1 labelled")).to_be_visible()
+    assert [label["answers"] for label in api.get(f"assignments/{seat}/")["labels"]] == [{"topic": "O", "harm": 1}]
