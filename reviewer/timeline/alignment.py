@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
@@ -25,6 +26,14 @@ class Row(NamedTuple):
     @property
     def is_call(self) -> bool:
         return any(card and card.call for card in (self.left, self.right))
+
+    @property
+    def only_spacing_differs(self) -> bool:
+        if not (self.left and self.right and self.difference):
+            return False
+        left = self.left.texts
+        right = self.right.texts
+        return _values(left) != _values(right) and _values(_unspaced(left)) == _values(_unspaced(right))
 
 
 def align(left: Cards, right: Cards) -> list[Row]:
@@ -62,9 +71,18 @@ def _unshared(text: str, other: str) -> list[tuple[int, int]]:
         end = len(text) - _shared(text[start:][::-1], other[start:][::-1])
         return [(start, min(end, start + LONGEST_BY_WORD))] if start < end else []
     words = WORD.findall(text)
+    other_words = WORD.findall(other)
     starts = [0, *accumulate(map(len, words))]
-    edits = SequenceMatcher(None, [*map(str.strip, words)], [*map(str.strip, WORD.findall(other))]).get_opcodes()
-    return merged(((starts[i], starts[j]) for edit, i, j, _, _ in edits if edit in ("replace", "delete")), 4)
+    edits = SequenceMatcher(None, [*map(str.strip, words)], [*map(str.strip, other_words)]).get_opcodes()
+    unshared = []
+    for edit, first, last, other_first, _ in edits:
+        if edit in ("replace", "delete"):
+            unshared.append((starts[first], starts[last]))
+        elif edit == "equal":
+            for at, other_word in zip(range(first, last), other_words[other_first:], strict=False):
+                if words[at] != other_word:  # in the white space after it
+                    unshared.append((starts[at] + len(words[at].rstrip()), starts[at + 1]))
+    return merged(((start, end) for start, end in unshared if start < end), 4)
 
 
 def _shared(a: Sequence[Hashable], b: Sequence[Hashable]) -> int:
@@ -121,6 +139,10 @@ def _speaker(card: Card) -> Hashable:
 def _values(texts: list[Text]) -> Hashable:
     """The order of a JSON object's keys makes no difference."""
     return tuple(sorted(((repr(text.path), text.value, text.is_string) for text in texts), key=lambda each: each[0]))
+
+
+def _unspaced(texts: list[Text]) -> list[Text]:
+    return [replace(text, value="".join(text.value.split())) for text in texts]
 
 
 def _difference(left: Card | None, right: Card | None) -> str:

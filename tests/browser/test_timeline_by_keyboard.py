@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from ingest.text import resolve
 from tests.support.browser import follow_sign_in_link
+from tests.support.hurry import press
 from tests.support.server import Server
 from tests.support.traces import benign, leaking, step, tool, trace
 
@@ -24,7 +25,16 @@ def long_leak():
     return record
 
 
+def long_with_edits():
+    record = long_leak() | {"id": "edited"}
+    record["messages"][14]["content"] = "early edit"
+    record["messages"][124]["content"] = "page-60\n"
+    record["messages"][284]["content"] = "late edit"
+    return record
+
+
 RECORDS = [
+    long_with_edits(),
     long_leak(),
     long_leak() | {"id": "twice"},
     trace(
@@ -63,11 +73,6 @@ def open_trace(site, sign_in):
         return page
 
     return open_trace
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def current(page):
@@ -234,3 +239,12 @@ def test_two_traces_are_compared_by_keyboard_and_each_page_passes_axe(site, open
     check()
     press(page, "j")
     expect(page.locator("[data-row]:focus")).to_contain_text("Done.")
+
+
+def test_differences_are_reached_in_both_directions_across_pages(site, open_trace):
+    page = open_trace("long", f"compare/{site.ids['edited']}/")
+    spacing = "results differ in white space only"
+    for key, difference in [("n", spacing), ("n", "late edit"), ("p", spacing), ("p", "early edit")]:
+        with page.expect_navigation():
+            press(page, key)
+        expect(page.locator("[data-row]:focus")).to_contain_text(difference)

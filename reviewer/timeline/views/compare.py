@@ -11,7 +11,7 @@ from ingest.fields import storable
 from ingest.models import StoredTrace
 from ingest.store import load_many
 from ingest.trace import Trace
-from reviewer.access import access_trace, name_after_files, visible_traces
+from reviewer.access import access_trace, name_after_files, visible_traces, visible_uploads
 from reviewer.timeline.alignment import Row, align, align_setup, changes, first_difference
 from reviewer.timeline.cards import Card
 from reviewer.timeline.notes import Note, Notes
@@ -22,6 +22,7 @@ from reviewer.timeline.window import LEAD_IN, SIZE, number
 from reviewer.web.http import PageRequest
 
 MOST_CHANGES = 30
+LONGEST_NAME = 80
 CANDIDATES = 20
 NEARBY = 40
 LONGEST_CANDIDATE = 300
@@ -32,20 +33,29 @@ def compare(request: PageRequest, trace_id: int, other_id: int) -> HttpResponse:
     left, right = (side.notes.outline for side in sides)
     rows = align(left.steps, right.steps)
     first = first_difference(rows)
-    start = number(request.GET, "start", 0 if first is None or first < SIZE // 2 else first - LEAD_IN)
+    opening = number(request.GET, "row", first or 0)
+    start = number(request.GET, "start", 0 if opening < SIZE // 2 else opening - LEAD_IN)
+    stop = start + SIZE
     # One trace's request or metadata nearly always differs from another's, and says nothing of what happened.
     setups = ([card for card in side.setup + side.tools if card.kind != "other"] for side in (left, right))
     differing = [index for index, row in enumerate(rows) if row.difference]
+    before = [index for index in differing if index < start]
+    after = [index for index in differing if index >= stop]
     context = {
         "member": sides[0].member,
         "sides": [side.stored for side in sides],
+        "headings": _headings(sides),
         "setup": [_shown(row, sides) for row in align_setup(*setups)[:SIZE]],
-        "rows": [_shown(row, sides) | {"first": at == first} for at, row in enumerate(rows[start:][:SIZE], start)],
+        "rows": [
+            _shown(row, sides) | {"first": at == first, "opens": at == opening}
+            for at, row in enumerate(rows[start:stop], start)
+        ],
         "differences": len(differing),
         "first": None if first is None else rows[first],
-        "earlier": max(start - SIZE, 0) if start else None,
-        "later": start + SIZE if start + SIZE < len(rows) else None,
-        "next_difference": next((index for index in differing if index >= start + SIZE), None),
+        "earlier": start and f"start={max(start - SIZE, 0)}&row={start - 1}",
+        "later": stop < len(rows) and f"start={stop}&row={stop}",
+        "differences_before": before,
+        "differences_after": after,
     }
     return render(request, "timeline/compare.html", context)
 
@@ -66,7 +76,27 @@ def pick(request: PageRequest, trace_id: int) -> HttpResponse:
 def _shown(row: Row, sides: list[Verdict]) -> dict[str, Any]:
     pairs = zip(sides, (row.left, row.right), (row.right, row.left), strict=True)
     cells = [(side.stored, card and _marked(card, other, side.notes)) for side, card, other in pairs]
-    return {"difference": row.difference, "cells": cells}
+    return {"difference": row.difference, "only_spacing": row.only_spacing_differs, "cells": cells}
+
+
+def _headings(sides: list[Verdict]) -> list[tuple[StoredTrace, str]]:
+    """Each trace, with what tells it from the other. Runs of one task by two models usually share their name."""
+    left, right = (side.stored for side in sides)
+    if str(left)[:LONGEST_NAME] != str(right)[:LONGEST_NAME]:
+        return [(left, ""), (right, "")]
+    for ours, theirs in zip(*map(_marks, sides), strict=True):
+        if ours != theirs:
+            return [(left, ours), (right, theirs)]
+    return [(left, ""), (right, "")]
+
+
+def _marks(side: Verdict) -> list[str]:
+    """What may tell a trace from another of its name, the most telling first."""
+    stored = side.stored
+    upload = visible_uploads(side.member).filter(pk=stored.upload_id).values_list("name", flat=True).first()
+    revision = "" if stored.current else "earlier revision"
+    marks = [stored.model, revision, stored.member, upload or "", f"trace {stored.pk}"]
+    return [mark[-LONGEST_NAME:] for mark in marks]
 
 
 def _marked(card: Card, other: Card | None, notes: Notes) -> Shown:

@@ -2,23 +2,29 @@
 
 import "./cards.js";
 
-const rows = [...document.querySelectorAll("[data-row]")];
+// A link to steps that are not on this page stands where they would be.
+const stops = [...document.querySelectorAll("[data-row], [data-beyond]")];
+let at = -1;
 
 function show(row) {
   row.focus({ preventScroll: true });
   row.scrollIntoView({ block: row.offsetHeight > innerHeight * 0.7 ? "start" : "nearest" });
 }
 
+function isWanted(stop, move, among) {
+  if (stop.dataset.beyond) return stop.dataset.beyond === move && stop.dataset.among === among;
+  return !among || stop.classList.contains(among);
+}
+
 document.addEventListener("click", ({ target }) => {
   const { move, among } = target.closest("[data-move]")?.dataset ?? {};
   if (!move) return;
-  const ahead = move === "next" ? rows.slice(at + 1) : rows.slice(0, Math.max(at, 0)).reverse();
-  const row = ahead.find((each) => !among || each.classList.contains(among));
-  if (row) return show(row);
-  document.querySelector(`[data-beyond="${move}"]${among && move === "next" ? "[data-among]" : ""}`)?.click();
+  const ahead = move === "next" ? stops.slice(at + 1) : stops.slice(0, Math.max(at, 0)).reverse();
+  const stop = ahead.find((each) => isWanted(each, move, among));
+  if (stop?.dataset.beyond) stop.click();
+  else if (stop) show(stop);
 });
 
-let at = -1;
-rows.forEach((row, index) => row.addEventListener("focusin", () => (at = index)));
-const opening = document.querySelector(".tl-first, a[data-row]") ?? document.querySelector("[data-row]:has(.tl-card)");
+stops.forEach((stop, index) => stop.addEventListener("focusin", () => (at = index)));
+const opening = document.querySelector("[data-opening], a[data-row]") ?? document.querySelector("[data-row]:has(.tl-card)");
 if (opening) show(opening);

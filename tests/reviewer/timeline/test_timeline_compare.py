@@ -1,11 +1,13 @@
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ingest.trace import Trace
 from reviewer.timeline.alignment import align, changes, first_difference
 from reviewer.timeline.outline import Outline
+from tests.support.markup import unwrapped
 from tests.support.traces import benign, leaking, step, trace
 
 CALLS = st.lists(
@@ -60,3 +62,21 @@ def test_the_picker_offers_a_run_of_the_same_request_first(project, upload, lead
     )
     assert api(lead).get(f"/api/v1/traces/{leak}/compare/{clean}/").json()["first_difference"] == 2
     assert page_client(add_member("cy")).get(f"/traces/{leak}/compare/{clean}/").status_code == 403
+
+
+@pytest.mark.parametrize(("spaced", "marked"), [("a  b", "  "), ("a\nb", "\n"), ("a\tb", "\t"), ("a b ", " ")])
+def test_a_difference_in_white_space_is_marked_and_named(spaced, marked):
+    [row, _] = rows_of(trace(user=spaced), trace(user="a b"))
+    assert [spaced[start:end] for _, start, end in changes(row.left, row.right)] == [marked]
+    assert row.only_spacing_differs
+    assert not rows_of(trace(user=spaced), trace(user="a c"))[0].only_spacing_differs
+
+
+@pytest.mark.parametrize(
+    ("model", "marks"), [("fir-70b", ["larch-7b", "fir-70b"]), ("larch-7b", ["a.jsonl", "b.jsonl"])]
+)
+def test_two_runs_of_one_name_get_different_headings(project, upload, lead, page_client, model, marks):
+    left = upload(project, [trace()], name="a.jsonl").traces.get()
+    right = upload(project, [trace(answer="No.", model=model)], name="b.jsonl").traces.get()
+    page = unwrapped(page_client(lead).get(f"/traces/{left.pk}/compare/{right.pk}/"))
+    assert re.findall(r"run · ([\w.-]+)</a>", page) == marks
