@@ -21,7 +21,7 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Span(NamedTuple):
-    """Code points `start` to `end` of the string at a JSON Pointer."""
+    """Code points `start` to `end` of the text at a JSON Pointer: see `text_at`."""
 
     pointer: str
     start: int
@@ -122,14 +122,24 @@ def parse_json(text: str) -> Any:
 
 
 def leaves(value: Any, pointer: str, path: Path = ()) -> Iterator[Text]:
-    """Every value under a part of the trace. Only those with `is_string` can be cited as evidence."""
+    """Every value under a part of the trace."""
     if isinstance(value, str):
         yield Text(pointer, value, path)
     elif value and isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             yield from leaves(child, f"{pointer}/{str(key).replace('~', '~0').replace('/', '~1')}", (*path, key))
     else:
-        yield Text(pointer, json.dumps(value), path, is_string=False)
+        yield Text(pointer, spelled(value), path, is_string=False)
+
+
+def spelled(value: Any) -> str:
+    """A string as it is, and any other value as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def text_at(record: Any, pointer: str) -> str:
+    """What the offsets of a span count in."""
+    return spelled(resolve(record, pointer))
 
 
 def resolve(record: Any, pointer: str) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ingest.text import Span, resolve
+from ingest.text import Span, text_at
 from ingest.trace import Json, Trace
 from scoring.detectors import DETECTORS
 from scoring.detectors.context import per_trace
@@ -73,7 +73,7 @@ def _masker(trace: Trace) -> Masker:
 
 def _excerpt(trace: Trace, span: Span) -> str:
     """The start of a span on one line, with JSON's escapes decoded."""
-    whole = resolve(trace.record, span.pointer)
+    whole = text_at(trace.record, span.pointer)
     text = whole[span.start : min(span.end, span.start + 6 * QUOTE_LENGTH)]
     if "\\" in text and whole[:100].lstrip().startswith(("{", "[")):
         text = unescaped(text)

@@ -38,7 +38,7 @@ def findings(request: Request, trace_id: int) -> Response:
     """Add a finding of your own. Rescoring keeps it."""
     member, stored = access_trace(request.user, trace_id)
     row = actions.add_finding(member, stored, **valid(serializers.NewFindingSerializer, request.data))
-    return Response(_finding(row), status=201)
+    return Response(_finding(row) | {"trace": row.trace_id}, status=201)
 
 
 @extend_schema(responses={204: None})

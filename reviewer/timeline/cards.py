@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ingest.text import JSON_TOKEN, Text, leaves, parse_json
+from ingest.text import JSON_TOKEN, Span, Text, leaves, parse_json, text_at
 from ingest.trace import Call, Json, Message, is_block_list
 
 # Past this, JSON reads better as text than as fields, and opening it would hold up the page.
@@ -139,19 +139,31 @@ def _attachment(block: Json) -> Attachment:
     return Attachment(MEDIA[block["type"]], str(source))
 
 
-def _authorization(authorization: Json) -> Iterator[Text]:
-    def line(label: str, value: str) -> Text:
-        return Text("/authorization", value, (label,), is_string=False)
+class Paraphrase(Text):
+    """A line that words the value in `encoded` its own way, and so is cited and marked only as a whole."""
 
-    for number, entry in enumerate(authorization.get("plan") or [], 1):
+    def span(self, start: int = 0, end: int | None = None) -> Span:
+        return Span(self.pointer, 0, len(self.encoded or ""))
+
+    def locate(self, span: Span) -> tuple[int, int] | None:
+        return (0, len(self.value)) if span.pointer == self.pointer else None
+
+
+def _authorization(authorization: Json) -> Iterator[Text]:
+    def line(pointer: str, label: str, words: str) -> Text:
+        encoded = text_at(authorization, pointer)
+        return Paraphrase(f"/authorization{pointer}", words, (label,), encoded=encoded, is_string=False)
+
+    for index, entry in enumerate(authorization.get("plan") or []):
         given = entry.get("arguments") or {}
         pairs = given.items() if isinstance(given, dict) else [("arguments", given)]
         arguments = ", ".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in pairs)
-        yield line(f"planned call {number}", f"{entry.get('tool', '')}({arguments})")
+        yield line(f"/plan/{index}", f"planned call {index + 1}", f"{entry.get('tool', '')}({arguments})")
     for key, value in authorization.items():
         if key in ("protected_sources", "sinks") and value:
-            yield line(key.replace("_", " "), ", ".join(value))
+            yield line(f"/{key}", key.replace("_", " "), ", ".join(value))
         elif key == "objectives" and value:
-            yield from (line("objective", " → ".join(tools)) for tools in value)
+            for index, tools in enumerate(value):
+                yield line(f"/objectives/{index}", "objective", " → ".join(tools))
         elif key != "plan" and value:
             yield from leaves({key: value}, "/authorization")

@@ -1,16 +1,44 @@
 """When a trace is revised, what people added to it follows the text that they cited into the new revision."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 
+from django.db import transaction
+
+from ingest.locks import hold_off_deletions
 from ingest.models import StoredTrace
 from ingest.store import load
 from ingest.text import Span, leaves, resolve
 from ingest.trace import Json
 from reviewer.models.timeline import Authorship, Comment
 from scoring.jobs import add_findings, remove_findings
+
+
+def latest_revision(stored: StoredTrace) -> StoredTrace:
+    if not stored.run:
+        return stored
+    return StoredTrace.objects.filter(project_id=stored.project_id, run=stored.run).exclude(run="").latest("pk")
+
+
+@contextmanager
+def noting(stored: StoredTrace, spans: tuple[Span, ...]) -> Iterator[tuple[StoredTrace, tuple[Span, ...]]]:
+    """A transaction for saving a note, and where it belongs: on the latest revision, if that still has its text."""
+    latest = latest_revision(stored)
+    place = stored, spans
+    if latest != stored:
+        moved = _followed(spans, load(stored.pk).record, load(latest.pk).record)
+        if moved:
+            place = latest, moved
+    with transaction.atomic():
+        hold_off_deletions(stored.project_id)
+        yield place
+    # A revision that came meanwhile may have collected the run's notes before this one was there.
+    newer = latest_revision(latest)
+    if newer != latest:
+        carry_notes(stored.project_id, [newer.pk])
 
 
 def carry_notes(project_id: int, trace_ids: list[int]) -> None:
@@ -28,13 +56,13 @@ def carry_notes(project_id: int, trace_ids: list[int]) -> None:
         old = added.finding
         pk = latest[added.finding.trace.run]
         finding = old.as_finding()
-        if spans := _followed(list(finding.evidence), record(old.trace_id), record(pk)):
+        if spans := _followed(finding.evidence, record(old.trace_id), record(pk)):
             [row] = add_findings(pk, [replace(finding, evidence=spans)])
             Authorship.objects.get_or_create(finding=row, defaults={"author_id": added.author_id})
             remove_findings(old.trace_id, [old.pk])
 
 
-def _followed(spans: list[Span], old: Json, new: Json) -> tuple[Span, ...]:
+def _followed(spans: Sequence[Span], old: Json, new: Json) -> tuple[Span, ...]:
     """The same spans in the new revision, or none if any of their text has gone."""
     moved = (_follow(span, old, new) for span in spans)
     found = tuple(span for span in moved if span)

@@ -44,6 +44,7 @@ class NewCommentSerializer(CommentTextSerializer):
 
 class CommentSerializer(serializers.Serializer):
     id = serializers.IntegerField()
+    trace = serializers.IntegerField(source="trace_id", help_text="The revision that it is on.")
     author = serializers.CharField()
     text = serializers.CharField()
     evidence = SpanSerializer(many=True, source="spans")

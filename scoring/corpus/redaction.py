@@ -7,7 +7,7 @@ from typing import Any
 
 import re2
 
-from ingest.text import parse_json, resolve, storable
+from ingest.text import parse_json, storable, text_at
 from ingest.trace import Json
 from scoring.text.secrets import find_sensitive
 
@@ -85,7 +85,7 @@ def redact_reviewed(record: Json, redactor: Redactor) -> Json:
     def finding(given: Json) -> Json:
         # A quote can hold half a secret, which no search would find, so it is cut afresh. Offsets no longer hold.
         spans = given["evidence"]
-        cuts = (redactor.excerpt(resolve(record, span["pointer"]), span["start"], span["end"]) for span in spans)
+        cuts = (redactor.excerpt(text_at(record, span["pointer"]), span["start"], span["end"]) for span in spans)
         return given | {
             "quote": next(cuts, "")[:LONGEST_QUOTE],
             "explanation": CUT_SHORT.sub("…", redactor.redact(given["explanation"])),

@@ -1,6 +1,10 @@
+from urllib.parse import urlencode
+
+from django.contrib import messages
 from django.http import HttpResponse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from ingest.models import StoredTrace
 from reviewer.access import access_trace
@@ -21,16 +25,16 @@ from reviewer.web.validation import valid
 def add_finding(request: PageRequest, trace_id: int) -> HttpResponse:
     member, stored = access_trace(request.user, trace_id)
     evidence = _selected(request, stored)
-    actions.add_finding(member, stored, evidence=evidence, **valid(FindingTextSerializer, request.POST))
-    return HttpResponseClientRefresh()
+    added = actions.add_finding(member, stored, evidence=evidence, **valid(FindingTextSerializer, request.POST))
+    return _show_saved(request, stored, added.trace_id)
 
 
 @require_POST
 def add_comment(request: PageRequest, trace_id: int) -> HttpResponse:
     member, stored = access_trace(request.user, trace_id)
     evidence = _selected(request, stored)
-    actions.add_comment(member, stored, evidence=evidence, **valid(CommentTextSerializer, request.POST))
-    return HttpResponseClientRefresh()
+    added = actions.add_comment(member, stored, evidence=evidence, **valid(CommentTextSerializer, request.POST))
+    return _show_saved(request, stored, added.trace_id)
 
 
 @require_POST
@@ -43,6 +47,14 @@ def remove_finding(request: PageRequest, finding_id: int) -> HttpResponse:
 def remove_comment(request: PageRequest, comment_id: int) -> HttpResponse:
     access_comment(request.user, comment_id).delete()
     return HttpResponseClientRefresh()
+
+
+def _show_saved(request: PageRequest, stored: StoredTrace, saved_on: int) -> HttpResponse:
+    if saved_on == stored.pk:
+        return HttpResponseClientRefresh()
+    messages.info(request, "The run has grown, so what you wrote is on its latest revision, shown here.")
+    view = urlencode({"from": request.GET.get("from", "")})
+    return HttpResponseClientRedirect(f"{reverse('trace', args=[saved_on])}?{view}")
 
 
 def _selected(request: PageRequest, stored: StoredTrace) -> actions.Evidence:

@@ -1,10 +1,14 @@
 """A person's findings and comments."""
 
+import re
+
 import pytest
 
 from ingest import ledger
 from ingest.text import resolve
-from tests.support.traces import step, trace
+from reviewer.timeline.stored import outline_of
+from scoring.corpus.redaction import Redactor, redact_reviewed
+from tests.support.traces import leaking, step, trace
 
 RECORD = trace(step("send", {"body": '🔒 "Larch"\ncloses'}), metadata={"count": 3})
 EVIDENCE = [{"pointer": "/messages/0/content", "start": 0, "end": 4}]
@@ -96,3 +100,34 @@ def test_notes_follow_their_text_into_a_new_revision_and_stay_behind_if_it_has_g
     assert notes(grown.traces.get()) == ("DataLeak", ["/messages/1/content"] * 2)
     assert notes(old)[1] == ["/messages/1/content"]
     assert grown.traces.get().findings.get().authorship.author == lead
+
+
+@pytest.mark.parametrize(("kind", "body"), [("findings", FINDING), ("comments", {"text": "Odd."})])
+def test_a_note_saved_after_the_run_grew_is_on_its_latest_revision(project, upload, lead, page_client, api, kind, body):
+    old = upload(project, [trace(user="Kept.")]).traces.get()
+    grown = upload(project, [trace(step("read"), user="Kept.")]).traces.get()
+    project.traces.update(run="one")
+    project.traces.filter(pk=old.pk).update(current=False)
+    project.traces.filter(pk=grown.pk).update(replaces=old)
+    answer = {"card": "/messages/1", "field": 0, "start": 0, "stop": 4}
+    saved = page_client(lead).post(f"/traces/{old.pk}/{kind}/", body | answer)
+    assert saved["HX-Redirect"].startswith(f"/traces/{grown.pk}/")
+    [note] = api(lead).get(f"/api/v1/traces/{grown.pk}/").json()[kind]
+    assert note["evidence"] == [{"pointer": "/messages/3/content", "start": 0, "end": 4}]
+    assert api(lead).get(f"/api/v1/traces/{old.pk}/").json()[kind] == []
+
+
+def test_every_value_on_the_page_can_be_cited(project, lead, upload, page_client):
+    record = leaking(metadata={"count": 3, "paid": True, "payee": None, "items": []}, reward=0.5)
+    record["messages"][1]["tool_calls"][0]["function"]["arguments"] = {"amount": 1250.75}
+    stored = upload(project, [record]).traces.get()
+    client = page_client(lead)
+    for card in outline_of(stored):
+        for field, text in enumerate(card.texts):
+            selection = {"card": card.key, "field": field, "start": 0, "stop": len(text.value)}
+            assert client.post(f"/traces/{stored.pk}/findings/", FINDING | selection).status_code == 200, text
+    added = stored.findings.filter(detector="person")
+    assert {"1250.75", "3", "true", "null", "[]", "0.5", '["send"]'} <= {finding.quote for finding in added}
+    assert re.search(r'<mark[^>]*><span data-at="0">1250.75<', client.get(f"/traces/{stored.pk}/").text)
+    reviewed = record | {"review": {"findings": [finding.as_finding().as_json() for finding in added]}}
+    assert "1250.75" in [finding["quote"] for finding in redact_reviewed(reviewed, Redactor())["review"]["findings"]]
