@@ -15,6 +15,7 @@ from reviewer.studies.exposure import describe
 from reviewer.timeline.page import asks_for_part, render_with_notes
 from reviewer.timeline.verdict import Verdict
 from reviewer.triage.actions import assignable
+from reviewer.triage.sight import sight
 from reviewer.triage.views.acts import standing
 from reviewer.triage.views.listing import list_with_controls
 from reviewer.web.http import PageRequest
@@ -31,15 +32,16 @@ def triage(request: PageRequest, project_id: int) -> HttpResponse:
 
 def trace(request: PageRequest, trace_id: int) -> HttpResponse:
     member, stored = access.access_trace(request.user, trace_id)
-    verdict = Verdict(member, stored)
-    if "skipped" in request.GET:  # it parses every command of the trace, so the page does not wait for it
-        return render(request, "timeline/_skipped.html", {"skipped": verdict.skipped()})
-    context: dict[str, Any] = {"member": member, "stored": stored, "verdict": verdict}
+    context: dict[str, Any] = {"member": member, "stored": stored}
     if not asks_for_part(request):  # a part of the timeline comes without the triage panel
+        context["sight"] = sight(member.project_id)
         context |= standing(member, stored, request.GET)
         context["people"] = assignable(member.project_id)
         context["call"] = Decision.objects.select_related("answer__author").filter(trace=stored).first()
-    return render_with_notes(request, "timeline/trace.html", context, verdict.notes)
+    verdict = Verdict(member, stored)
+    if "skipped" in request.GET:  # it parses every command of the trace, so the page does not wait for it
+        return render(request, "timeline/_skipped.html", {"skipped": verdict.skipped()})
+    return render_with_notes(request, "timeline/trace.html", context | {"verdict": verdict}, verdict.notes)
 
 
 def study(request: PageRequest, study_id: int) -> HttpResponse:

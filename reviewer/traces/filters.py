@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.db import connection
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import MD5, Concat
 from django.db.models.lookups import In
 from django.http import QueryDict
 
@@ -23,6 +24,8 @@ from scoring.models import DetectorError, StoredFinding
 
 WORST_FIRST = ("-severity", "pk")
 FEW = 1500
+# It names a group whatever becomes of its traces, and keeps the quote, which may be a secret, out of addresses.
+GROUP_KEY = Concat("risk", Value(":"), MD5("quote"), output_field=TextField())
 
 
 def filtered(member: Member, query: QueryDict) -> QuerySet[StoredTrace]:
@@ -72,6 +75,11 @@ def findings_like(member: Member, trace_ids: list[int]) -> QuerySet[StoredFindin
     return listed.filter(Q(*(Q(**example) for example in examples), _connector=Q.OR)) if examples else listed.none()
 
 
+def findings_in_groups(keys: list[str]) -> QuerySet[StoredFinding]:
+    risks = {key.rpartition(":")[0] for key in keys}
+    return flagging_findings().filter(main=True, risk__in=risks).alias(key=GROUP_KEY).filter(key__in=keys)
+
+
 def _has(rows: QuerySet[Any]) -> Q:
     return Q(Exists(rows.filter(trace_id=OuterRef("pk"))))
 
@@ -109,6 +117,8 @@ def _related(member: Member, given: Mapping[str, Any]) -> Iterator[QuerySet[Any]
         yield StoredFinding.objects.filter(detector__in=given["detector"])
     if given.get("errored"):
         yield DetectorError.objects.all()
+    if "group" in given:
+        yield findings_in_groups(given["group"])
     if "like" in given:
         yield findings_like(member, given["like"])
     if "tool" in given:

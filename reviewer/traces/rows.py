@@ -11,7 +11,7 @@ from django.urls import reverse
 from ingest.models import StoredTrace
 from reviewer.models.triage import Standing, State, Tag
 from reviewer.traces.counts import sample
-from reviewer.traces.filters import flagging_findings
+from reviewer.traces.filters import GROUP_KEY, flagging_findings
 from scoring.findings import Severity
 from scoring.models import StoredFinding
 from scoring.risks import risk_title
@@ -22,6 +22,8 @@ class Row:
     trace: StoredTrace
     quote: str = ""
     explanation: str = ""
+    # The key of the group that it is listed in.
+    group: str = ""
     other_risks: list[str] = field(default_factory=list)
     state: str = State.OPEN
     assignee: str | None = None
@@ -33,6 +35,11 @@ class Row:
     @property
     def id(self) -> int:
         return self.trace.pk
+
+    @property
+    def run(self) -> str:
+        """Equal for the revisions of a run."""
+        return f"{self.trace.project_id}-{self.trace.run or self.id}"
 
     @cached_property
     def name(self) -> str:
@@ -66,7 +73,9 @@ class Row:
 def rows_of(traces: list[StoredTrace]) -> list[Row]:
     rows = {trace.pk: Row(trace) for trace in traces}
     findings = StoredFinding.objects.filter(trace_id__in=[trace.pk for trace in traces if trace.risk]).order_by()
-    for pk, quote, explanation in findings.filter(main=True).values_list("trace_id", "quote", "explanation"):
+    main = findings.filter(main=True).values_list("trace_id", "quote", "explanation", GROUP_KEY)
+    for pk, quote, explanation, group in main:
+        rows[pk].group = group
         rows[pk].quote = quote
         rows[pk].explanation = explanation
     risks = defaultdict(set)
@@ -82,10 +91,15 @@ def rows_of(traces: list[StoredTrace]) -> list[Row]:
     return list(rows.values())
 
 
+def grouped_findings(traces: QuerySet[StoredTrace]) -> QuerySet[StoredFinding]:
+    """All that a grouped view holds: the finding that each of its worst flagged traces is listed under."""
+    return flagging_findings().filter(main=True, trace__in=sample(traces.filter(severity__gt=Severity.info)))
+
+
 def groups(traces: QuerySet[StoredTrace]) -> QuerySet[Any, Any]:
     """By the finding that each is listed under, so that no decision on a group buries something worse."""
-    listed = flagging_findings().filter(main=True, trace__in=sample(traces.filter(severity__gt=Severity.info)))
-    found = listed.values("risk", "quote").annotate(count=Count("pk"), worst=Max("severity"), example=Min("trace_id"))
+    found = grouped_findings(traces).values("risk", "quote")
+    found = found.annotate(count=Count("pk"), worst=Max("severity"), example=Min("trace_id"))
     return found.order_by("-worst", "-count", "example")
 
 

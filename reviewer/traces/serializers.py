@@ -23,6 +23,10 @@ def _id() -> serializers.IntegerField:
     return serializers.IntegerField(min_value=1, max_value=MAX_ID)
 
 
+def group_key() -> serializers.RegexField:
+    return serializers.RegexField(r"^.+:[0-9a-f]{32}$", max_length=200)
+
+
 def _switch(text: str) -> serializers.BooleanField:
     return serializers.BooleanField(required=False, allow_null=True, help_text=text)
 
@@ -46,6 +50,7 @@ class TraceQuery(serializers.Serializer):
     flagged = _switch("Has a finding above `info`.")
     errored = _switch("A detector failed on it.")
     new = _switch("Stored since your last visit to triage.")
+    group = _several(group_key(), "Is listed under this risk and quote, by the key that the list of groups gives.")
     like = _several(_id(), "Is listed under the same finding as the trace with this id.")
 
 

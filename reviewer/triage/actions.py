@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import Exists, F, Max, Model, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.http import QueryDict
 
@@ -17,6 +17,7 @@ from reviewer.models import Member
 from reviewer.models.triage import Change, ChangedTrace, SavedView, Standing, State, Tag, WeighedFinding
 from reviewer.traces.filters import flagging_findings
 from reviewer.traces.query import page_query, read
+from reviewer.triage.sight import as_seen
 from reviewer.web.errors import Conflict, Refused
 
 Kind = Change.Kind
@@ -48,8 +49,8 @@ class Overwriting(Conflict):
         super().__init__(f"Somebody got to {what} first: {theirs.who} {theirs.summary}{note}. Nothing was changed.")
 
 
-def version(project_id: int) -> int:
-    return Change.objects.filter(project_id=project_id).aggregate(id=Max("pk", default=0))["id"]
+class Outdated(Conflict):
+    """The traces are no longer as the act's author saw them."""
 
 
 @transaction.atomic
@@ -119,8 +120,11 @@ def assignable(project_id: int) -> QuerySet[User]:
 
 def save_view(member: Member, name: str, query: str) -> SavedView:
     """Saving under one's own view's name replaces it."""
-    filters = page_query(QueryDict(query))
+    given = QueryDict(query)
+    filters = page_query(given).copy()
     read(filters)
+    if "grouped" in given:
+        filters["grouped"] = "1"
     values = {"author": member.user, "query": filters.urlencode()}
     view, _ = SavedView.objects.get_or_create(project=member.project, name=name, defaults=values)
     if view.author_id != member.user_id:
@@ -189,13 +193,32 @@ def _insert(model: type[Model], source: QuerySet[Any], **columns: Any) -> int:
         return cursor.rowcount
 
 
-def perform(member: Member, traces: QuerySet[StoredTrace], act: dict[str, Any], *, saw_each: bool = True) -> Change:
+@transaction.atomic
+def perform(member: Member, traces: Traces, act: dict[str, Any], *, saw_each: bool = True) -> Change:
+    """A person's act, on those of the traces that are still as they saw them."""
     [kind] = [kind for kind in ACTS if kind in act]
+    take_turn(member.project_id)
+    traces = as_seen(member, traces, act)
+    if "newest_finding" in act and not traces.exists():
+        raise Outdated("This has changed since you saw it, so nothing was done. Look again, then decide.")
     actor = Actor(member.project_id, member.user, act.get("version"), saw_each and "version" in act)
     return ACTS[kind](actor, traces, act[kind], act["note"])
 
 
-def current(trace: StoredTrace) -> QuerySet[StoredTrace]:
+@transaction.atomic
+def perform_counted(member: Member, traces: Traces, act: dict[str, Any], *, saw_each: bool) -> int:
+    """As `perform`, but never on more traces than were `shown`. Returns how many of those it left out."""
+    take_turn(member.project_id)
+    left_out = 0
+    if "shown" in act:
+        left_out = act["shown"] - as_seen(member, traces, act).count()
+    if left_out < 0:
+        raise Outdated("More traces have joined these since you saw them, so nothing was done. Look again.")
+    perform(member, traces, act, saw_each=saw_each)
+    return left_out
+
+
+def current(trace: StoredTrace) -> Traces:
     if not trace.current:
-        raise Conflict("This run has grown since. Open its latest revision, and decide there.")
-    return StoredTrace.objects.filter(pk=trace.pk, current=True)
+        raise Outdated("This run has grown since you saw it, so nothing was done. Decide on its latest revision.")
+    return StoredTrace.objects.filter(pk=trace.pk)

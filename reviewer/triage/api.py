@@ -5,7 +5,7 @@ from rest_framework.response import Response
 
 from reviewer.access import ANALYST, access_project, access_trace, name_after_files
 from reviewer.traces import counts, rows
-from reviewer.traces.filters import filtered
+from reviewer.traces.filters import GROUP_KEY, filtered
 from reviewer.traces.jobs import catching_up
 from reviewer.traces.paging import page_of
 from reviewer.traces.serializers import CountQuery, TraceQuery
@@ -22,6 +22,7 @@ from reviewer.triage.serializers import (
     TracePageSerializer,
     ValueCountsSerializer,
 )
+from reviewer.triage.sight import sight
 from reviewer.web.absolute import absolute_url
 from reviewer.web.validation import valid
 
@@ -33,7 +34,7 @@ PAGE_SIZE = 100
 def traces(request: Request, project_id: int) -> Response:
     """A project's traces, worst first."""
     member = access_project(request.user, project_id, ANALYST)
-    answer = {"version": actions.version(project_id), "catching_up": catching_up(project_id)}
+    answer = sight(project_id) | {"catching_up": catching_up(project_id)}
     page = page_of(filtered(member, request.GET), request.GET.get("cursor"), PAGE_SIZE)
     name_after_files(member, page.traces)
     query = request.GET.copy()
@@ -55,7 +56,8 @@ def value_counts(request: Request, project_id: int) -> Response:
 def groups(request: Request, project_id: int) -> Response:
     """The worst 10,000 flagged traces, grouped by the finding that they are listed under."""
     member = access_project(request.user, project_id, ANALYST)
-    return Response(FindingGroupSerializer(rows.groups(filtered(member, request.GET)), many=True).data)
+    found = rows.groups(filtered(member, request.GET)).annotate(key=GROUP_KEY)
+    return Response(FindingGroupSerializer(found, many=True).data)
 
 
 @extend_schema(methods=["GET"], responses=StandingSerializer)
@@ -67,10 +69,9 @@ def standing(request: Request, trace_id: int) -> Response:
     if request.method == "POST":
         change = perform(member, current(trace), valid(ActSerializer, request.data))
         return Response(ChangeSerializer(change).data, 201)
-    version = actions.version(member.project_id)
-    return Response(
-        StandingSerializer({"version": version, "row": rows.rows_of([trace])[0], "history": history(trace.pk)}).data
-    )
+    seen = sight(member.project_id)
+    row = rows.rows_of([trace])[0]
+    return Response(StandingSerializer({**seen, "row": row, "history": history(trace.pk)}).data)
 
 
 @extend_schema(parameters=[TraceQuery], request=BulkActSerializer, responses={201: ChangeSerializer})

@@ -13,6 +13,7 @@ from reviewer.traces.counts import FINDABLE, bounded, value_counts
 from reviewer.traces.filters import filtered
 from reviewer.traces.query import changed, read, toggled
 from reviewer.traces.serializers import ME, NOBODY
+from reviewer.traces.terms import terms
 from scoring.risks import risk_title
 
 MENUS = {
@@ -36,6 +37,7 @@ SWITCHES = {
     ("new", False): "Here at my last visit",
 }
 PEOPLE = {ME: "me", NOBODY: "nobody"}
+WITHOUT_QUOTES = str.maketrans("", "", '"“”')
 PERIODS = {"Today": 0, "Last 7 days": 6, "Last 30 days": 29}
 
 
@@ -91,8 +93,18 @@ def chips(member: Member, query: QueryDict) -> list[Option]:
     return found
 
 
+def exclusion(query: QueryDict) -> dict[str, Any] | None:
+    """What the search leaves out. Whoever types `rm -rf` means the command, so it is also offered as a phrase."""
+    typed = query.get("q", "")
+    excluded = [" ".join(term.words) + "*" * term.prefix for term in terms(typed) if term.excluded]
+    if not excluded:
+        return None
+    phrase = typed.translate(WITHOUT_QUOTES).strip()
+    return {"excluded": excluded, "phrase": phrase, "query": changed(query, q=f'"{phrase}"').urlencode()}
+
+
 def _describe(name: str, value: Any) -> str:
-    if name == "like":
+    if name in ("group", "like"):
         return "Same finding"
     if name in ("since", "before"):
         return f"{name.capitalize()} {value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")

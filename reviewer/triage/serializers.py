@@ -6,11 +6,22 @@ from rest_framework import serializers
 
 from reviewer.models.triage import State
 from reviewer.traces import rows
-from reviewer.traces.serializers import MAX_ID
+from reviewer.traces.serializers import MAX_ID, MAX_VALUES, group_key
 from reviewer.triage.actions import ACTS
 
 MAX_SELECTION = 1000
 NOTE_LENGTH = 4000
+
+
+def _newest(what: str) -> serializers.IntegerField:
+    help_text = f"As last read. The act leaves out traces {what} since."
+    return serializers.IntegerField(min_value=0, max_value=MAX_ID, required=False, help_text=help_text)
+
+
+class SightSerializer(serializers.Serializer):
+    version = serializers.IntegerField(help_text="Send it back with an act of triage.")
+    newest = serializers.IntegerField(help_text="Likewise.")
+    newest_finding = serializers.IntegerField(help_text="Likewise.")
 
 
 class ActSerializer(serializers.Serializer):
@@ -27,6 +38,8 @@ class ActSerializer(serializers.Serializer):
         required=False,
         help_text="As last read. Without it, the act cannot replace anybody else's decision or assignment.",
     )
+    newest = _newest("that were stored")
+    newest_finding = _newest("that have gained a finding")
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if sum(kind in data for kind in ACTS) != 1:
@@ -41,7 +54,7 @@ class BulkActSerializer(ActSerializer):
     all = serializers.BooleanField(default=False, help_text="Act on every trace that the query string selects.")
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
-        if not data["all"] and not data.get("traces"):
+        if not (data["all"] or data.get("traces") or data.get("groups")):
             raise serializers.ValidationError("Choose some traces, or all that the filter selects.")
         return super().validate(data)
 
@@ -77,10 +90,9 @@ class TraceRowSerializer(serializers.Serializer):
         return row.trace.risk or None
 
 
-class TracePageSerializer(serializers.Serializer):
+class TracePageSerializer(SightSerializer):
     results = TraceRowSerializer(many=True)
     next = serializers.URLField(allow_null=True)
-    version = serializers.IntegerField(help_text="Send it back with an act of triage.")
     catching_up = serializers.BooleanField(help_text="Until false, `q`, `tool` and `meta` may miss recent traces.")
 
 
@@ -95,11 +107,10 @@ class ChangeSerializer(serializers.Serializer):
     undone = serializers.BooleanField()
 
 
-class StandingSerializer(serializers.Serializer):
+class StandingSerializer(SightSerializer):
     state = serializers.CharField(source="row.state")
     assignee = serializers.CharField(source="row.assignee", allow_null=True)
     tags = serializers.ListField(source="row.tags", child=serializers.CharField())
-    version = serializers.IntegerField()
     history = ChangeSerializer(many=True)
 
 
@@ -117,11 +128,14 @@ class FindingGroupSerializer(serializers.Serializer):
     risk = serializers.CharField()
     quote = serializers.CharField(allow_blank=True)
     count = serializers.IntegerField()
-    like = serializers.IntegerField(source="example", help_text="The value of `like` that selects this group.")
+    group = serializers.CharField(source="key", help_text="The value of `group` that selects it.")
+    like = serializers.IntegerField(source="example", help_text="One of its traces, for `like`.")
 
 
 class ListActSerializer(BulkActSerializer):
-    newest = serializers.IntegerField(min_value=0, max_value=MAX_ID)
+    groups = serializers.ListField(child=group_key(), max_length=MAX_VALUES, required=False)
+    # How many traces the page said that the selection holds.
+    shown = serializers.IntegerField(min_value=0, required=False)
     replace = serializers.BooleanField(default=False)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.browser.test_results_pages import expect_accessible
+from tests.support.hurry import act
 from tests.support.processes import PATIENCE
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "refund_agent.py"
@@ -36,14 +37,16 @@ def test_the_example_agent_writes_once_after_a_person_approves(server, sign_in, 
             second_tab.goto(page.url)
             assert written() == [("paid", 1, 0)]
 
-            page.keyboard.press("d")
+            act(page, "A")
+            expect_accessible(page)
+            page.keyboard.press("Control+Enter")
             expect(page.get_by_text("You approved the call to refund.")).to_be_visible()
             assert agent.wait(PATIENCE) == 0
         finally:
             agent.kill()
     assert written() == [("refunded", 2, 1)]
 
-    second_tab.keyboard.press("c")
+    act(second_tab, "B", "Control+Enter")
     expect(second_tab.get_by_role("dialog")).to_contain_text("owner approved this call.")
     page.get_by_role("link", name="Gate", exact=True).click()
     expect(page.get_by_role("row").filter(has_text="owner approved this call")).to_contain_text("commit")

@@ -4,8 +4,11 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.hurry import act, arrive, press, write_note
 from tests.support.server import Server
 from tests.support.traces import benign, leaking, poisoned
+
+pytestmark = pytest.mark.database
 
 MARKUP = '<img src=x onerror=alert(1)><b hx-get="/healthz" hx-trigger="load">'
 
@@ -36,16 +39,6 @@ def states(campaign):
     return [row["state"] for row in api.get(f"projects/{project}/traces/")["results"]]
 
 
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def arrive(page, name):
-    expect(page.get_by_role("heading", level=1)).to_contain_text(name)
-    page.wait_for_load_state()
-
-
 def assert_accessible(page):
     for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
         page.emulate_media(color_scheme=scheme)
@@ -57,15 +50,17 @@ def assert_accessible(page):
 def test_a_queue_is_cleared_from_the_list(page, campaign):
     rows, cursor = page.locator(".triage-rows > li"), page.locator(".triage-rows > [aria-current]")
     expect(rows.last).to_contain_text(MARKUP)
-    press(page, "j", "d", "e")  # the second decision is typed before the first has come back
+    act(page, "j", "d")
+    act(page, "e")
     expect(rows).to_have_count(3)
     expect(cursor).to_contain_text("poisoned-3")
     assert states(campaign) == ["open", "dismissed", "escalated", "open", "open"]
-    press(page, "u", "u")
+    act(page, "u")
+    act(page, "u")
     expect(rows).to_have_count(5)
     expect(cursor).to_contain_text("poisoned-1")
 
-    press(page, "x", "j", "x", "t")
+    act(page, "x", "j", "x", "t")
     page.keyboard.type("drill\n")
     expect(rows.filter(has_text="drill")).to_have_count(2)
     press(page, "i", "i")
@@ -79,13 +74,13 @@ def test_a_queue_is_cleared_from_the_list(page, campaign):
     press(page, "Escape", "g")
     expect(rows).to_have_count(2)
     page.wait_for_load_state()
-    press(page, "j", "d")
+    act(page, "j", "d")
     expect(rows).to_have_count(1)
     assert states(campaign) == ["open", "dismissed", "dismissed", "dismissed", "open"]
     press(page, "g")
     expect(rows).to_have_count(2)
     page.wait_for_load_state()
-    press(page, "*", "*", "c")
+    act(page, "*", "*", "c")
     expect(page.get_by_text("Nothing is open")).to_be_visible()
     expect(page.get_by_role("link", name="Confirmed")).to_contain_text("2")
 
@@ -111,17 +106,17 @@ def test_a_view_is_built_saved_and_worked_through_trace_by_trace(page, campaign)
 
     press(page, "Enter")
     arrive(page, "poisoned-1")
-    press(page, "1", "w")  # a digit assigns only while that dialog is open
+    act(page, "1", "w")  # a digit assigns only while that dialog is open
     page.keyboard.type("A known drill.\nd")
     arrive(page, "poisoned-3")
-    press(page, "u")
+    act(page, "u")
     arrive(page, "poisoned-1")
     expect(page.locator(".triage-history")).to_contain_text(re.compile("undone.*A known drill", re.DOTALL))
     expect(page.locator(".triage-history")).not_to_contain_text("assigned")
     assert_accessible(page)
     press(page, "]")
     arrive(page, "poisoned-3")
-    press(page, "c")
+    act(page, "c")
     expect(page.get_by_text("That was the last trace of this view")).to_be_visible()
     assert states(campaign) == ["open", "open", "open", "confirmed", "open"]
 
@@ -141,13 +136,13 @@ def test_a_clash_or_a_failure_loses_no_note(owner, page, campaign):
     assert api.get(f"traces/{worst}/triage/")["history"][0]["note"] == "It left the building."
 
     server.api("ana").post(f"projects/{project}/triage/?risk=PromptInjectionIn", {"all": True, "state": "escalated"})
-    press(page, "w")
-    page.keyboard.type("Keep me.\nd")
+    act(page, "d")
     expect(page.get_by_role("button", name="Keep theirs")).to_be_focused()
     press(page, "Enter")
     expect(page.locator(".triage-rows > li")).to_have_count(1)
     page.context.clear_cookies(name="tracejury_session")
-    press(page, "d")
+    write_note(page, "Keep me.")
+    act(page, "d")
     expect(page.get_by_role("alert")).to_contain_text("signed out")
     expect(page.get_by_label("Note", exact=True)).to_have_value("Keep me.")
 

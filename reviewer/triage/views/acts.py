@@ -14,15 +14,17 @@ from ingest.models import StoredTrace
 from reviewer.access import ANALYST, access_project, access_trace, visible_traces
 from reviewer.models import Member
 from reviewer.models.triage import Change, State
-from reviewer.traces.filters import filtered, findings_like
+from reviewer.timeline.revisions import latest_revision
+from reviewer.traces.filters import filtered, findings_in_groups
 from reviewer.traces.paging import cursor_at, page_of
 from reviewer.traces.query import page_query
-from reviewer.traces.rows import rows_of
+from reviewer.traces.rows import grouped_findings, rows_of
 from reviewer.triage import actions
 from reviewer.triage.access import access_change, history, last_change
 from reviewer.triage.actions import current, perform
 from reviewer.triage.serializers import ActSerializer, ListActSerializer
-from reviewer.triage.views.listing import PAGE_SIZE, listing
+from reviewer.triage.sight import as_seen
+from reviewer.triage.views.listing import listing
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
 from reviewer.web.validation import valid
@@ -33,17 +35,25 @@ def act_in_list(request: PageRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, ANALYST)
     act = valid(ListActSerializer, request.POST)
     unlisted = act["all"] or "grouped" in request.GET
-    if unlisted:  # traces that came after the page was drawn are not part of what was chosen
-        traces = filtered(member, page_query(request.GET)).filter(pk__lte=act["newest"])
-        if "grouped" in request.GET and not act["all"]:
-            traces = traces.filter(pk__in=findings_like(member, act["traces"][:PAGE_SIZE]).values("trace_id"))
+    if unlisted:
+        traces = _chosen_from_view(member, request.GET, act)
     else:  # not through the filter, which a trace has left if somebody else has just decided it
-        traces = visible_traces(member).filter(pk__in=act["traces"], current=True)
+        traces = visible_traces(member).filter(pk__in=act.get("traces", []))
     try:
-        perform(member, traces, act, saw_each=act["replace"] or not unlisted)
+        left_out = actions.perform_counted(member, traces, act, saw_each=act["replace"] or not unlisted)
     except actions.Overwriting as conflict:
         return ask_to_replace(request, act, conflict)
-    return render(request, "triage/_changed.html", listing(member, request.GET))
+    return render(request, "triage/_changed.html", listing(member, request.GET) | {"left_out": left_out})
+
+
+def _chosen_from_view(member: Member, parameters: QueryDict, act: dict[str, Any]) -> actions.Traces:
+    traces = filtered(member, page_query(parameters))
+    if "grouped" not in parameters:
+        return traces
+    findings = grouped_findings(as_seen(member, traces, act))
+    if not act["all"]:
+        findings &= findings_in_groups(act.get("groups", []))
+    return visible_traces(member).filter(pk__in=findings.values("trace_id"))
 
 
 @require_POST
@@ -57,10 +67,13 @@ def undo_in_list(request: PageRequest, change_id: int) -> HttpResponse:
 @require_POST
 def act_on_trace(request: PageRequest, trace_id: int) -> HttpResponse:
     member, trace = access_trace(request.user, trace_id)
-    traces = current(trace)
     act = valid(ActSerializer, request.POST)
     try:
-        change = perform(member, traces, act)
+        change = perform(member, current(trace), act)
+    except actions.Outdated as outdated:
+        messages.warning(request, str(outdated))
+        afresh = _trace_url(latest_revision(trace).pk, _origin(request.GET))
+        return HttpResponseClientRedirect(afresh, status=outdated.status)
     except actions.Overwriting as conflict:
         return ask_to_replace(request, act, conflict)
     if change.kind != Change.Kind.STATE or change.value == State.OPEN:
@@ -90,7 +103,6 @@ def standing(member: Member, trace: StoredTrace, parameters: QueryDict) -> dict[
     filters = _origin(parameters).urlencode()
     return {
         "member": member,
-        "version": actions.version(member.project_id),
         "row": rows_of([trace])[0],
         "history": list(history(trace.pk)),
         "last_change": last_change(member),

@@ -20,11 +20,12 @@ from reviewer.traces.paging import page_of
 from reviewer.traces.query import changed, page_query
 from reviewer.traces.serializers import ANY_STATE, ME, CountQuery
 from reviewer.traces.terms import terms
-from reviewer.traces.visits import newest_trace, note_visit
+from reviewer.traces.visits import note_visit
 from reviewer.triage import actions, menus
 from reviewer.triage.access import access_saved_view, last_change
 from reviewer.triage.charts import charts
 from reviewer.triage.serializers import SavedViewSerializer
+from reviewer.triage.sight import sight
 from reviewer.web.http import PageRequest
 from reviewer.web.validation import valid
 
@@ -45,6 +46,7 @@ def list_with_controls(member: Member, parameters: QueryDict) -> dict[str, Any]:
     return context | {
         "tabs": _tabs(query),
         "chips": menus.chips(member, query),
+        "exclusion": menus.exclusion(query),
         "menus": menus.MENUS,
         "besides_search": changed(query, q=None, state=query.getlist("state") if parameters else None),
         "people": actions.assignable(member.project_id),
@@ -55,8 +57,7 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
     """The context of `_list.html`."""
     query = page_query(parameters)
     grouped = "grouped" in parameters
-    # Read before the rows, so that nothing passes for seen that was not.
-    context: dict[str, Any] = {"version": actions.version(member.project_id), "newest": newest_trace()}
+    context: dict[str, Any] = {"sight": sight(member.project_id)}
     selected = filtered(member, query)
     if grouped:
         found = list(rows.groups(selected))
@@ -64,7 +65,8 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
         shown = rows.group_rows(list(groups))
         context["previous"] = groups.has_previous() and f"grouped=1&page={groups.previous_page_number()}"
         context["next"] = groups.has_next() and f"grouped=1&page={groups.next_page_number()}"
-        context["sampled"] = sum(group["count"] for group in found) >= counts.LIMIT
+        context["total"] = sum(group["count"] for group in found)
+        context["sampled"] = context["total"] >= counts.LIMIT
     else:
         page = page_of(selected, parameters.get("cursor"), PAGE_SIZE)
         if not page.traces and "cursor" in parameters:  # this page has been cleared, but an earlier one may not be
@@ -72,6 +74,7 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
         shown = rows.rows_of(page.traces)
         context["previous"] = page.previous and f"cursor={page.previous}"
         context["next"] = page.next and f"cursor={page.next}"
+        context["total"] = counts.bounded(selected) if page.previous or page.next else len(shown)
     name_after_files(member, [row.trace for row in shown])
     if wanted := [term for term in terms(query.get("q", "")) if not term.excluded]:
         excerpts = search.excerpts([row.trace.pk for row in shown], wanted[0])
@@ -83,6 +86,7 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
         "filters": query.urlencode(),
         "origin": quote(query.urlencode(), safe=""),
         "grouped": grouped,
+        "counted": context["total"] <= counts.LIMIT,
         "rows": shown,
         "last_change": last_change(member),
         "catching_up": any(name in query for name in ("q", "tool", "meta")) and catching_up(member.project_id),
@@ -114,6 +118,7 @@ def menu(request: PageRequest, project_id: int) -> HttpResponse:
         "grouped": "grouped" in request.GET,
     }
     if name == "view":
+        context["this_view"] = context["filters"] + "&grouped=1" * context["grouped"]
         context |= {"built_in": BUILT_IN_VIEWS, "saved": member.project.saved_views.all()}
         return render(request, "triage/_views.html", context)
     if name == "date":

@@ -11,8 +11,9 @@ from ingest.job_kinds import JobKind
 from ingest.text import Span
 from reviewer.models.triage import Change
 from reviewer.traces.rows import rows_of
-from reviewer.triage.actions import Actor, Overwriting, assign, decide, tag, undo, untag, version
+from reviewer.triage.actions import Actor, Overwriting, assign, decide, tag, undo, untag
 from reviewer.triage.rescoring import follow_scoring
+from reviewer.triage.sight import version
 from scoring.findings import Finding, Severity
 from scoring.jobs import add_findings
 from tests.support.traces import benign, leaking, poisoned
@@ -112,16 +113,6 @@ def test_bulk_acts_take_the_same_queries_for_any_number(project, lead, api, uplo
 
     queries(1)
     assert queries(2) == queries(30)
-
-
-def test_a_group_is_one_decision_that_spares_worse_and_later_traces(project, lead, api, page_client, upload):
-    upload(project, [poisoned("a"), poisoned("b"), leaking(tools=poisoned()["tools"]), benign()])
-    groups = api(lead).get(f"/api/v1/projects/{project.pk}/traces/groups/").json()
-    assert [group["count"] for group in groups] == [1, 2]
-    form = {"state": "dismissed", "traces": groups[1]["like"], "version": 0, "newest": project.traces.latest("pk").pk}
-    upload(project, [poisoned("later")])
-    assert page_client(lead).post(f"/projects/{project.pk}/triage/act/?grouped=1", form, **HTMX).status_code == 200
-    assert states(project) == ["dismissed", "dismissed", "open", "open", "open"]
 
 
 def test_bad_acts_and_outsiders_change_nothing(project, lead, ana, add_member, api, upload):
