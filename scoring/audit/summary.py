@@ -34,7 +34,7 @@ def _supported(report: Json) -> Iterator[Json]:
     invariance = report["invariance"]
     requests = some(units["requests"], "request")
     hidden = report["hidden_invalid"]
-    counts = Counter(report["census"]) - Counter(hidden["classes"])
+    counts: Counter[str] = Counter(report["census"]) - Counter(hidden["classes"])
     if counts and not (invariance["static"] or invariance["violations"]):
         commonest = counts.most_common(MOST_CLASSES)
         parts = [f"{count:,} {name}" for name, count in commonest]
