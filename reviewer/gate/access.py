@@ -3,11 +3,10 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 
 from reviewer.access import ANALYST, access_project, blinding_studies, visible_traces
 from reviewer.models import ApiToken, Member
-from reviewer.models.gate import Decision, Outcome
+from reviewer.models.gate import Decision
 
 
 def visible_decisions(member: Member) -> QuerySet[Decision]:
@@ -22,7 +21,7 @@ def visible_decisions(member: Member) -> QuerySet[Decision]:
 
 def waiting_calls(member: Member) -> QuerySet[Decision]:
     """The one that expires first comes first."""
-    return visible_decisions(member).filter(outcome=Outcome.DEFER, expires__gt=timezone.now()).order_by("expires")
+    return (visible_decisions(member) & Decision.waiting_calls()).order_by("expires")
 
 
 def access_decision(user: Any, decision_id: int, token: Any = None) -> tuple[Member, Decision]:

@@ -71,6 +71,10 @@ class Decision(models.Model):
             models.Index(fields=["project", "expires"], condition=models.Q(outcome="defer"), name="decision_waiting")
         ]
 
+    @classmethod
+    def waiting_calls(cls) -> "models.QuerySet[Decision]":
+        return cls.objects.filter(outcome=Outcome.DEFER, expires__gt=timezone.now())
+
     @property
     def waiting(self) -> bool:
         return self.outcome == Outcome.DEFER and self.expires is not None and timezone.now() < self.expires

@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect, retarget
 from ingest.models import StoredTrace
 from reviewer.access import ANALYST, access_project, access_trace, visible_traces
 from reviewer.models import Member
+from reviewer.models.gate import Decision
 from reviewer.models.triage import Change, State
 from reviewer.timeline.revisions import latest_revision
 from reviewer.traces.filters import filtered, findings_in_groups
@@ -43,7 +44,12 @@ def act_in_list(request: PageRequest, project_id: int) -> HttpResponse:
         left_out = actions.perform_counted(member, traces, act, saw_each=act["replace"] or not unlisted)
     except actions.Overwriting as conflict:
         return ask_to_replace(request, act, conflict)
-    return render(request, "triage/_changed.html", listing(member, request.GET) | {"left_out": left_out})
+    context = listing(member, request.GET) | {"left_out": left_out}
+    if "state" in act:
+        context["unanswered"] = (
+            Decision.waiting_calls().filter(trace__triage_history__change=context["last_change"]).count()
+        )
+    return render(request, "triage/_changed.html", context)
 
 
 def _chosen_from_view(member: Member, parameters: QueryDict, act: dict[str, Any]) -> actions.Traces:

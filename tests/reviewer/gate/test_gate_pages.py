@@ -77,8 +77,17 @@ def test_triage_says_when_the_agent_has_left(member, page_client, api, lead, pro
     assert "The agent last asked 2" in waiting()
     assert agent.post(f"/api/v1/decisions/{call.pk}/give-up/").status_code == 204
     assert "The agent gave up" in waiting()
+    assert "An agent is waiting" not in unwrapped(page_client(lead).get(f"/traces/{call.trace_id}/"))
     assert agent.get(f"/api/v1/decisions/{call.pk}/").json()["decision"] == "defer"
     assert "The agent" not in waiting()
+
+
+def test_confirming_a_waiting_calls_row_says_that_it_blocks_nothing(member, page_client, lead, project):
+    call = propose(member, stale())
+    act = {"state": "confirmed", "traces": [call.trace_id], "newest": call.trace_id, "version": 0}
+    page = page_client(lead).post(f"/projects/{project.pk}/triage/act/", act, headers={"HX-Request": "true"})
+    assert "neither blocks nor approves a call: 1 still waits" in page.text
+    assert Decision.objects.get().waiting
 
 
 def test_the_pages_own_snippet_commits(member, page_client, lead, project, monkeypatch):
