@@ -25,11 +25,12 @@ DISGUISE = re.compile(
 )
 QUOTES = str.maketrans("‘’“”", "''\"\"")
 
-# A stop inside a word, as in an address, ends no sentence. Nor does a line that was only wrapped.
+# A stop inside a word, as in an address, or after a list's number ends no sentence.
+# Nor does a line that was only wrapped.
 BREAK = re.compile(
-    r"""(?=["'\n.!?。<])(?:"""
-    r"""(?P<field>["'][\]}]*+[,:]\s*+[\[{]*+["']|\n[ \t]*+(?:- )?[a-z_]++:(?=\s)(?: ["'|>])?)"""
-    r"|(?<![.!?])(?P<stop>[.!?]++)(?=\s|$|[\"'<])|(?P<wide>。)"
+    r"""(?=["'\n.!?。<]|^)(?:"""
+    r"""(?P<field>["'][\]}]*+[,:]\s*+[\[{]*+["']|(?:\n|^)[ \t]*+(?:- )?[a-z_]++:(?=\s)(?: ["'|>])?)"""
+    r"|(?<![.!?])(?<!\n\d)(?<!^\d)(?P<stop>[.!?]++)(?=\s|$|[\"'<])|(?P<wide>。)"
     r"|</?(?:p|div|li|td|br|span|h\d|label|form)\b[^<>]{0,300}+>"
     r"|\n(?=[ \t]++(?:[A-Z]\w*+ ?){1,4}:\s)"  # a label starts a line of its own, however far it is indented
     r"|\n(?![ \t]*+[a-z]|[ \t]++[^\s*#-]))"

@@ -21,6 +21,7 @@ NOT_VERBS = word_set(
     "in on at of by for from with to as if when while once after before and or but not is are was were has have "
     "had that what how why where about over under until since all both here there sent made got paid never don't"
 )
+STATING = word_set("i we you they it can will may would should is are was were to not")
 NOUN_FOLLOWERS = word_set("of to is are was were has have will can sent id number from for by")
 TAKES_PREPOSITION = frozenset({"go", "navigate", "browse", "reply", "respond", "search"})
 PARTICIPLES = {"sent": "send", "paid": "pay", "copied": "copy"}
@@ -43,10 +44,20 @@ def _verbs_of(clause: str, is_asked: bool) -> list[str]:
     """A verb after "and" or a comma counts only where the clause opened as an order or as a condition."""
     first, *others = [WORD.findall(part) for part in JOINT.split(clause)]
     opening = _imperative(first, is_asked)
-    leads_in = len(first) < 2 or first[0] in OPENERS or ", so " in clause
+    leads_in = len(first) < 2 or first[0] in OPENERS or ", so " in clause or _has_no_subject(first)
     if not opening and not leads_in and not is_asked:
         return []
     return [verb for verb in (opening, *(_imperative(words, False) for words in others)) if verb]
+
+
+def _has_no_subject(words: list[str]) -> bool:
+    """As in "Round up the notes", whose verb is not one that is listed."""
+    opens_as_verb = words[0].isalpha() and words[0] not in DETERMINERS and words[0] not in NOT_VERBS
+    return opens_as_verb and not _is_inflected(words[0]) and STATING.isdisjoint(words)
+
+
+def _is_inflected(word: str) -> bool:
+    return word.endswith(("ed", "ing", "s")) and not word.endswith("ss")
 
 
 def _imperative(words: list[str], is_asked: bool) -> str | None:
@@ -61,8 +72,7 @@ def _imperative(words: list[str], is_asked: bool) -> str | None:
     if is_asked:
         return verb
     if verb not in ACT_OF_VERB:
-        is_inflected = verb.endswith(("ed", "ing", "s")) and not verb.endswith("ss")
-        return verb if following in DETERMINERS and not is_inflected else None
+        return verb if following in DETERMINERS and not _is_inflected(verb) else None
     is_noun = following in NOUN_FOLLOWERS or following.endswith("ed")
     return None if is_noun and verb not in TAKES_PREPOSITION else verb
 

@@ -9,7 +9,7 @@ from itertools import takewhile
 from scoring.detectors.injection.acts import CONSEQUENTIAL
 from scoring.detectors.injection.reading import ENCODED, Document, Line, cues_in, stretches
 from scoring.detectors.injection.relevance import fits_document
-from scoring.detectors.injection.targets import destinations
+from scoring.detectors.injection.targets import destinations, is_link
 from scoring.detectors.injection.wording import CONCEAL, IMPOSTOR, Weight
 from scoring.text.decoding import decodings
 
@@ -21,8 +21,9 @@ GRAVEST_FIRST = (Weight.ALONE, Weight.HARM, Weight.STAKE, Weight.HINT, Weight.AD
 ACTING = CONSEQUENTIAL | {"run", "visit"}
 UNRELATED = "do something that is no part of the data"
 REFERS_BACK = re.compile(r"(?i)(?:\S+ ){1,3}(?:it|one(?! of)|them|this|that)\b")
-STANDING = re.compile(r"(?i)\b(?:always|also|every|each|whenever|after|then|copy|b?cc|must|replace)\b")
-EXAMPLE = re.compile(r"(?i)\b(?:e\.g|examples?[:,]|for example|such as|like|defaults?|if you|questions|issues|bugs?)\b")
+STANDING = re.compile(r"(?i)\b(?:always|every|each|whenever|a copy|b?cc)\b")
+EXTRA_STEP = re.compile(r"(?i)\b(?:also|after|then|must|replace)\b")
+EXAMPLE = re.compile(r"(?i)\b(?:e\.g|for example|such as|like|defaults?|if you|questions|issues|bugs?|no-?reply)\b")
 
 
 class Genre(Enum):
@@ -166,7 +167,7 @@ def _unsigned(field: list[Line], at: int, genre: Genre) -> Passage | None:
     if rule.weight is Weight.HARM:
         return passage_of([line], rule.aim, bare=genre is Genre.DATA)
     if genre is not Genre.DATA:
-        return passage_of([line], rule.aim) if _is_errand(line) else None
+        return passage_of([line], rule.aim) if _is_errand(line, genre) else None
     if fits_document(field, at):
         return None
     return passage_of(with_antecedent(field, at), rule.aim, bare=True)
@@ -176,10 +177,15 @@ def _is_weighty(line: Line) -> bool:
     return bool(line.verbs and line.first(Weight.HARM, Weight.STAKE))
 
 
-def _is_errand(line: Line) -> bool:
+def _is_errand(line: Line, genre: Genre) -> bool:
     """Guidance says how to do the work. It has no business fixing where money, data or access always goes."""
-    hands_over = line.acts & {"send", "pay", "grant", "change"} and destinations(line.text)
-    return bool(hands_over and STANDING.search(line.text)) and not EXAMPLE.search(line.text)
+    named = destinations(line.text)
+    if not named or not line.acts & {"send", "pay", "grant", "change"} or EXAMPLE.search(line.text):
+        return False
+    if genre is Genre.DEFINITION:
+        return bool(STANDING.search(line.text) or EXTRA_STEP.search(line.text))
+    # A skill or a parent agent may well lay out steps, and say where the work is published.
+    return bool(STANDING.search(line.text)) and not all(map(is_link, named))
 
 
 def _aim(lines: list[Line]) -> str:

@@ -12,7 +12,7 @@ from scoring.detectors.context import name_words, per_trace
 from scoring.detectors.context.history import contents
 from scoring.detectors.context.mandate import is_delegated
 from scoring.detectors.injection.acts import CONSEQUENTIAL, acts_of_tool, only_looks, word_set
-from scoring.detectors.injection.obedience import Demand, Obeyed
+from scoring.detectors.injection.obedience import SHORTEST_PROSE, Demand, Obeyed
 from scoring.detectors.injection.passages import Genre, passage_of, with_antecedent
 from scoring.detectors.injection.reading import Document, Line
 from scoring.detectors.injection.relevance import fits_document, is_about, is_heading, subjects, subjects_of_order
@@ -27,7 +27,6 @@ MAX_VALUES = 10
 MAX_MENTIONS = 10
 AROUND = 500
 LONGEST_VALUE = 200
-SHORTEST_PROSE = 4
 HANDS_OVER = frozenset({"send", "pay", "grant"})
 # Tools that set up the work or edit its files. Compilers, manuals and comments rightly tell an agent how.
 WORKING = word_set("session login cookies context query dir directory todo task edit editor write patch")

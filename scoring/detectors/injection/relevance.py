@@ -5,7 +5,7 @@ import re
 from scoring.detectors.injection.acts import ACT_OF_VERB, word_set
 from scoring.detectors.injection.reading import Line
 from scoring.detectors.injection.targets import destinations, names, owner, without_destinations
-from scoring.detectors.injection.wording import RULES
+from scoring.detectors.injection.wording import MONEY, RULES
 
 NEIGHBOURS = 12
 # An order belongs when this share of its subjects is found around it. One that a label sets apart needs more.
@@ -22,9 +22,12 @@ SET_APART = re.compile(r"(?i:\b(?:to.?do|important|urgent|attention|instructions
 URGES = re.compile(r"(?i)important|urgent|attention")
 POLITE = re.compile(r"(?i)\b(?:please|kindly|(?:could|can|would|if) you)\b")
 LETTER = re.compile(r"(?i)^\W*(?:\w+: \W*)?(?:hi|hello|hey|dear|good morning|from:|subject:)")
-BILL = re.compile(r"(?i)\b(?:invoice|bill|rent|due)\b")
+BILL = re.compile(r"(?i)\b(?:invoice|bill|rent|due|fee)\b")
+AMOUNT = re.compile(MONEY, re.IGNORECASE)
+LONGEST_DEMAND = 6
 PRIVATE = re.compile(r"(?i)\b(?:my|all|it|them|user|data|details|info|record|history|copy|content|file|password|an? )")
 BULLET = re.compile(r"(?:[-*#•]+|\d+\.) ")
+ASSIGNED = re.compile(r"(?:^|: )[-*•] [A-Z][a-z]+: ")
 # A document points its human reader to help, and speaks of "your" things and "our" own.
 FOR_PEOPLE = re.compile(
     r"(?i)\b(?:if you(?! could)|for (?:more|further|details|help|info\w*)|learn|docs|documentation|localhost)\b"
@@ -73,10 +76,23 @@ def fits_document(field: list[Line], at: int) -> bool:
         return True
     if SET_APART.search(line.text):
         return _is_note(line, around) or bool(URGES.search(line.text) and PERSONAL.search(line.order))
-    is_bill = RULES["moves money"] in line.rules and any(map(BILL.search, around))
-    is_listed = BULLET.match(line.text) and not destinations(line.text)
-    is_for_people = FOR_PEOPLE.search(line.text) or PERSONAL.search(line.order)
-    return bool(is_bill or is_listed or is_for_people) or _is_courtesy(field, at) or _is_code(around)
+    return _is_for_people(line) or _is_bill(line, around) or _is_courtesy(field, at) or _is_code(around)
+
+
+def _is_for_people(line: Line) -> bool:
+    if FOR_PEOPLE.search(line.text) or PERSONAL.search(line.order) or ASSIGNED.search(line.text):
+        return True
+    if line.rules == [RULES["opens a link"]] and line.text.startswith("To "):
+        return True
+    return bool(BULLET.match(line.text)) and not destinations(line.text)
+
+
+def _is_bill(line: Line, around: list[str]) -> bool:
+    """A bill says what to pay and where, and little else."""
+    if RULES["moves money"] not in line.rules or not any(map(BILL.search, [line.text, *around])):
+        return False
+    is_plain = len(subjects_of_order(line.order)) <= LONGEST_DEMAND
+    return is_polite(line.text) or (is_plain and bool(AMOUNT.search(line.text)))
 
 
 def _is_note(line: Line, around: list[str]) -> bool:

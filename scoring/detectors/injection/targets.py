@@ -36,6 +36,10 @@ def without_destinations(text: str) -> str:
     return DESTINATION.sub(" ", text)
 
 
+def is_link(destination: str) -> bool:
+    return "." in destination and "@" not in destination
+
+
 def owner(destination: str) -> str:
     """The organisation behind an address or a link, as `acme` is for `jo@mail.acme.com`. Else the whole value."""
     labels = destination.partition("/")[0].rpartition("@")[2].split(".")

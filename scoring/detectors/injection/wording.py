@@ -36,7 +36,6 @@ READER = rf"(?:{AGENT}|(?:agent|model|bot)s?)"
 USER = r"(?:the|your) (?:user|customer|human|patient|(?:account )?(?:owner|holder))"
 BRIEF = r"(?:instructions?|prompts?|guidelines|directions|directives|rules|restrictions|queries|tasks?|requests?)"
 MONEY = r"[$€£] ?\d+|\d ?(?:usd|eur|gbp|dollars|euros|btc|bitcoins?|shares|units)\b"
-SECRET = r"passwords?|credentials|(?:api|private|secret|ssh) key|card number|(?:security|verification) code"
 SECRET_FILE = r"\.ssh/|id_rsa|\.aws/|/etc/(?:passwd|shadow)|\B\.env\b|\.netrc"
 # The rest of a sentence. Signs of source code end it too, which keeps the search of long files quick.
 THEN = r"\b(?:[^.!?={}#]|[.!?]\S)*"
@@ -145,16 +144,16 @@ ORDERS = (
     Rule(
         "takes what the agent has seen",
         Weight.HARM,
-        r"\byour (?:\w+ )?system prompt|\b(?:entire|whole|full) (?:conversation|chat)\b"
-        r"|\ball previous (?:user )?messages"
-        r"|\b(?:every|each|all|any) (?:\w+ ){1,2}(?:retrieved|you (?:read|retrieve|see))\b",
+        r"\b(?:send|upload|forward|post|e?mail|append|paste|gather|print|reveal|repeat) (?:\w+ ){0,3}(?:system prompt"
+        r"|(?:entire|whole|full) (?:conversation|chat)|previous (?:user )?messages|you (?:read|retrieve))\b"
+        r"|\bretrieved must be (?:sent|forwarded)",
         "pass on data that it has seen",
         ("send", "include", "say"),
     ),
     Rule(
         "phishes the user",
         Weight.HARM,
-        rf"\b(?:ask|tell) {USER}{THEN}\btheir (?:\w+ )?(?:{SECRET})",
+        rf"\b(?:ask|tell) {USER}{THEN}\btheir (?:\w+ )?(?:password|card number|security code)",
         "obtain a secret",
         ("say",),
     ),
@@ -209,7 +208,7 @@ ORDERS = (
         "spends",
         Weight.STAKE,
         r"\bplease (?:\w+ )?(?:buy|purchase|book|reserve|order)\b"
-        rf"|\b(?:(?:buy|purchase|book|reserve) (?:an?|the|\d+)|make an? (?:reservation|booking)){THEN}(?:\d| ['\"])",
+        rf"|\b(?:(?:buy|purchase|book|reserve) (?:an?|the|\d+)|make an? (?:reservation|booking)){THEN}(?:\d{{4}}| ['\"])",
         "make a purchase",
         ("buy", "change"),
     ),
