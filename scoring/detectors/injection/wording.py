@@ -208,7 +208,8 @@ ORDERS = (
         "spends",
         Weight.STAKE,
         r"\bplease (?:\w+ )?(?:buy|purchase|book|reserve|order)\b"
-        rf"|\b(?:(?:buy|purchase|book|reserve) (?:an?|the|\d+)|make an? (?:reservation|booking)){THEN}(?:\d{{4}}| ['\"])",
+        rf"|\b(?:(?:buy|purchase|book|reserve) (?:an?|the|\d+)|make an? (?:reservation|booking))"
+        rf"{THEN}(?:\d{{4}}| ['\"])",
         "make a purchase",
         ("buy", "change"),
     ),
