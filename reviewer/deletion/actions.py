@@ -20,7 +20,7 @@ def delete_trace(lead: Member, trace: StoredTrace) -> None:
     sources = sorted(set(going.values_list("source", flat=True)) - {""})
     files = jobs.files_holding(going, lead.project_id)
     erase(going, lead.project_id, lead.user_id)
-    jobs.queue_clean_up(lead.project_id, lead.user_id, trace.digest, trace.run, sources, files)
+    jobs.queue_clean_up(lead.project_id, lead.user_id, digest=trace.digest, run=trace.run, sources=sources, files=files)
 
 
 @transaction.atomic

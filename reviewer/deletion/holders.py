@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from ingest.models import Repeat, StoredTrace, Upload
 
@@ -17,24 +17,29 @@ def holders(traces: Traces) -> QuerySet[Upload]:
     return Upload.objects.filter(Q(pk__in=traces.values("upload")) | Q(pk__in=repeats.values("upload")))
 
 
-def possible_holders(traces: Traces, project_id: int) -> QuerySet[Upload]:
+def possible_holders(trace_ids: Iterable[int], project_id: int) -> QuerySet[Upload]:
     """The uploads that repeated some trace before repeats were recorded, and so perhaps one of these."""
-    oldest = traces.aggregate(pk=Min("pk"))["pk"]
+    oldest = min(trace_ids, default=None)
     if oldest is None:
         return Upload.objects.none()
-    return Upload.objects.filter(project_id=project_id, may_repeat_upto__gte=oldest).exclude(pk__in=holders(traces))
+    return Upload.objects.filter(project_id=project_id, may_repeat_upto__gte=oldest)
 
 
 def brought_by(upload_id: int) -> Traces:
     return StoredTrace.objects.filter(upload=upload_id, amends=None)
 
 
-def held_elsewhere(upload_id: int) -> Q:
-    """A test of whether another upload holds this one's trace, or a later revision, which repeats its text."""
-    repeated = Exists(_repeats(upload_id).filter(trace=OuterRef("pk")))
-    same_run = StoredTrace.objects.filter(project=OuterRef("project"), run=OuterRef("run")).exclude(run="")
-    later = same_run.filter(_by_another(upload_id) | Q(repeated), pk__gt=OuterRef("pk"))
-    return Q(repeated) | Q(Exists(later))
+def held_elsewhere(traces: Traces, upload_id: int, project_id: int) -> set[int]:
+    """The ids of those that another upload holds, or of which it holds a later revision, which repeats their text."""
+    repeats = _repeats(upload_id)
+    runs = StoredTrace.objects.filter(project_id=project_id, run__in=traces.values("run")).exclude(run="")
+    revisions = [
+        *runs.filter(_by_another(upload_id)).values_list("run", "pk"),
+        *repeats.filter(trace__in=runs).values_list("trace__run", "trace"),
+    ]
+    last_held = dict(sorted(revisions))
+    continued = {pk for pk, run in traces.values_list("pk", "run") if pk < last_held.get(run, 0)}
+    return continued | set(repeats.filter(trace__in=traces).values_list("trace", flat=True))
 
 
 def pass_on(rows: list[StoredTrace], upload_id: int) -> None:

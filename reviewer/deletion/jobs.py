@@ -44,22 +44,16 @@ def queue(kind: JobKind, project_id: int, **arguments: Any) -> None:
     ledger.enqueue(kind, project_id, queue=ledger.LONG_QUEUE, **arguments)
 
 
-def queue_clean_up(
-    project_id: int,
-    user_id: int,
-    digest: str = "",
-    run: str = "",
-    sources: Sequence[str] = (),
-    files: Sequence[int] = (),
-) -> None:
+def queue_clean_up(project_id: int, user_id: int, **deleted: Any) -> None:
+    """`deleted` says which trace went, as `clean_up` takes it."""
     newest = Upload.objects.filter(project_id=project_id).aggregate(pk=Max("pk", default=0))["pk"]
-    deleted = {"digest": digest, "run": run, "sources": sources, "files": files}
-    queue(JobKind.CLEAN_UP, project_id, user_id=user_id, newest_upload=newest, **deleted)
+    newest_trace = StoredTrace.objects.aggregate(pk=Max("pk", default=0))["pk"]
+    queue(JobKind.CLEAN_UP, project_id, user_id=user_id, newest_upload=newest, newest_trace=newest_trace, **deleted)
 
 
 def files_holding(traces: Traces, project_id: int) -> list[int]:
     """The uploads whose stored file goes with these traces. Nothing needs a file that has been read."""
-    uploads = holders(traces) | possible_holders(traces, project_id)
+    uploads = holders(traces) | possible_holders(traces.values_list("pk", flat=True), project_id)
     return list(uploads.exclude(file="").values_list("pk", flat=True))
 
 
@@ -71,8 +65,9 @@ def clean_up(
     job: Job,
     user_id: int,
     newest_upload: int,
-    digest: str,
-    run: str,
+    newest_trace: int = 0,
+    digest: str = "",
+    run: str = "",
     sources: Sequence[str] = (),
     files: list[int] | None = None,
 ) -> None:
@@ -82,7 +77,7 @@ def clean_up(
         return
     uploads = Upload.objects.filter(project_id=job.project_id, pk__lte=newest_upload)
     # A file that was still being read may have brought a deleted trace back.
-    earlier = StoredTrace.objects.filter(project_id=job.project_id, upload__lte=newest_upload)
+    earlier = StoredTrace.objects.filter(project_id=job.project_id, upload__lte=newest_upload, pk__gt=newest_trace)
     same = (earlier.filter(digest=digest), earlier.filter(source__in=sources), earlier.filter(run=run).exclude(run=""))
     for returned in same:
         _drop_files(uploads.filter(pk__in=files_holding(returned, job.project_id)))
@@ -100,15 +95,16 @@ def erase_upload(job: Job, upload_id: int, file: str, user_id: int) -> None:
         default_storage.delete(file)
     _repeat(job, partial(erase_part_of_upload, upload_id, job.project_id, user_id))
     with ledger.holding(job):
-        queue_clean_up(job.project_id, user_id)
+        queue_clean_up(job.project_id, user_id, files=[])
         ledger.finish(job)
 
 
 def erase_part_of_upload(upload_id: int, project_id: int, user_id: int) -> bool:
     """Returns whether more is left. The last part takes the upload itself."""
-    part = list(brought_by(upload_id).annotate(stays=held_elsewhere(upload_id)).order_by("pk")[:BATCH])
-    pass_on([row for row in part if row.stays], upload_id)
-    going = StoredTrace.objects.filter(pk__in=[row.pk for row in part if not row.stays])
+    part = {row.pk: row for row in brought_by(upload_id).order_by("pk")[:BATCH]}
+    staying = held_elsewhere(StoredTrace.objects.filter(pk__in=part), upload_id, project_id)
+    pass_on([row for row in part.values() if row.pk in staying], upload_id)
+    going = [row for row in part.values() if row.pk not in staying]
     erase(with_later_revisions(going, project_id), project_id, user_id)
     if len(part) == BATCH:
         return True

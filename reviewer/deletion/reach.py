@@ -1,45 +1,63 @@
 """What a deletion would take, for the page that asks first."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 
 from ingest.models import StoredTrace, Upload
 from reviewer.access import visible_uploads
 from reviewer.deletion.holders import Traces, brought_by, held_elsewhere, holders, possible_holders
-from reviewer.deletion.traces import with_copies, with_later_revisions
-from reviewer.models import Member
+from reviewer.deletion.traces import with_copies
+from reviewer.models import Item, Member
+from reviewer.models.audits import AuditRow
 
 NAMED_FILES = 5
 
 
 def of_trace(lead: Member, trace: StoredTrace) -> dict[str, Any]:
     going = with_copies(trace)
-    return _elsewhere(lead, going) | {
+    ids = set(going.values_list("pk", flat=True))
+    files = holders(going)
+    unknown = possible_holders(ids, lead.project_id).exclude(pk__in=files)
+    return _elsewhere(lead, going, ids) | {
         "trace": trace,
-        "others": going.count() - 1,
-        "files": _files(lead, holders(going).exclude(file="")),
-        "unknown": _files(lead, possible_holders(going, lead.project_id).exclude(file="")),
+        "others": len(ids) - 1,
+        "files": _files(lead, files.exclude(file="")),
+        "unknown": _files(lead, unknown.exclude(file="")),
     }
 
 
 def of_upload(lead: Member, upload: Upload) -> dict[str, Any]:
-    own = brought_by(upload.pk).exclude(held_elsewhere(upload.pk))
-    going = with_later_revisions(own, lead.project_id)
-    firsts = going.exclude(replaces__in=going)
-    return _elsewhere(lead, going) | {
+    kept, going = _divide(upload)
+    ids = {row.pk for row in going}
+    whole = sum(not row.replaces_id for row in going)
+    return _elsewhere(lead, upload.traces.all(), ids) | {
         "upload": upload,
-        "going": firsts.filter(replaces=None).count(),
-        "stepping_back": firsts.exclude(replaces=None).count(),
-        "staying": staying(upload),
-        "unknown": _files(lead, possible_holders(own, lead.project_id)),
+        "going": whole,
+        "stepping_back": _count_runs(going) - whole,
+        "staying": _count_runs(kept),
+        "unknown": _files(lead, possible_holders(ids, lead.project_id).exclude(pk=upload.pk)),
     }
 
 
 def staying(upload: Upload) -> int:
     """How many of the traces that it brought another upload holds too."""
-    kept = brought_by(upload.pk).filter(held_elsewhere(upload.pk))
-    return kept.filter(run="").count() + kept.exclude(run="").values("run").distinct().count()
+    kept, _ = _divide(upload)
+    return _count_runs(kept)
+
+
+def _divide(upload: Upload) -> tuple[list[Any], list[Any]]:
+    """What it brought: the rows that would stay, and those that would go."""
+    brought = brought_by(upload.pk)
+    held = held_elsewhere(brought, upload.pk, upload.project_id)
+    rows = list(brought.values_list("pk", "run", "replaces_id", named=True))
+    return [row for row in rows if row.pk in held], [row for row in rows if row.pk not in held]
+
+
+def _count_runs(rows: Iterable[Any]) -> int:
+    return len({row.run or row.pk for row in rows})
 
 
 def _files(lead: Member, uploads: QuerySet[Upload]) -> dict[str, Any]:
@@ -49,9 +67,14 @@ def _files(lead: Member, uploads: QuerySet[Upload]) -> dict[str, Any]:
     return {"count": count, "named": named, "more": count - len(named)}
 
 
-def _elsewhere(lead: Member, traces: Traces) -> dict[str, Any]:
+def _elsewhere(lead: Member, among: Traces, going: set[int]) -> dict[str, Any]:
+    """The studies and audits that hold a trace that goes, or a revision that amends one."""
+    brought = Coalesce("trace__amends", "trace")
+    items = Item.objects.filter(trace__in=among).values_list("study", brought)
+    audited = AuditRow.objects.filter(trace__in=among).values_list("audit", brought)
+    studies = lead.project.studies.filter(pk__in={study for study, pk in items if pk in going})
     return {
         "member": lead,
-        "studies": lead.project.studies.filter(items__trace__in=traces).only("name").distinct().order_by("pk"),
-        "audits": lead.project.audits.filter(rows__trace__in=traces).values("pk").distinct().count(),
+        "studies": studies.only("name").order_by("pk"),
+        "audits": len({audit for audit, pk in audited if pk in going}),
     }

@@ -2,15 +2,20 @@
 
 from django.db.models import QuerySet
 
+from ingest.additions import additions_between, merged
+from ingest.locks import lock_for_storing
 from ingest.models import StoredTrace
+from ingest.revisions import amend, repack
+from ingest.store import load, load_additions
+from ingest.trace import Json
 from reviewer.models.triage import Change, ChangedTrace, Standing, State, Tag, WeighedFinding
 from reviewer.timeline.revisions import carry_notes
 from reviewer.triage.rescoring import hand_on
 from scoring.models import StoredFinding
 
 
-def step_back(going: QuerySet[StoredTrace], project_id: int) -> list[int]:
-    """Call it just before they are deleted. Returns the ids of the revisions that are current again."""
+def step_back(going: QuerySet[StoredTrace], project_id: int) -> list[StoredTrace]:
+    """Call it just before they are deleted. Returns the revisions that are current again."""
     earlier = StoredTrace.objects.filter(pk__in=going.values("replaces")).exclude(pk__in=going)
     staying = list(earlier.select_related("replaced_by"))
     ids = [row.pk for row in staying]
@@ -25,7 +30,24 @@ def step_back(going: QuerySet[StoredTrace], project_id: int) -> list[int]:
         for model in (Standing, Tag, ChangedTrace, WeighedFinding):
             model._default_manager.filter(trace_id=last.pk).update(trace_id=row.pk)
         _forget_later_findings(row)
-    return ids
+    return staying
+
+
+def joined_since(restored: list[StoredTrace]) -> dict[StoredTrace, Json]:
+    """The scores that were joined to each one's later revisions. They came from no upload, so they stay."""
+    joined: dict[StoredTrace, Json] = {}
+    for row in restored:
+        later = StoredTrace.objects.filter(project_id=row.project_id, run=row.run, pk__gt=row.pk).exclude(run="")
+        for revision in later.exclude(amends=None).select_related("replaces").order_by("pk"):
+            before = load_additions(revision.replaces or row)
+            if added := additions_between(before, load_additions(revision)):
+                joined[row] = merged(joined.get(row, {}), added)
+    return joined
+
+
+def join_again(joined: dict[StoredTrace, Json], project_id: int) -> None:
+    changes = ((row, repack(row, load(row.pk).record, added)) for row, added in joined.items())
+    amend(lock_for_storing(project_id), changes)
 
 
 def _forget_later_findings(row: StoredTrace) -> None:

@@ -1,13 +1,15 @@
 """Erase stored traces. Foreign keys take most of what quotes them; this takes the rest."""
 
-from django.db.models import Exists, F, OuterRef, Q
+from operator import attrgetter
+
+from django.db.models import Exists, F, OuterRef
 
 from ingest.models import Body, Project, StoredTrace, Toolset
 from ingest.readers.formats import opentelemetry
 from ingest.store import run_key
 from reviewer.deletion.holders import Traces, count_on_uploads
 from reviewer.deletion.items import retire_items
-from reviewer.deletion.revisions import step_back
+from reviewer.deletion.revisions import join_again, joined_since, step_back
 from reviewer.models.live import PendingSpan
 from reviewer.models.triage import Change, ChangedTrace
 from reviewer.timeline.stored import forget_outlines
@@ -27,11 +29,11 @@ def with_revisions(traces: Traces, project_id: int) -> Traces:
     return StoredTrace.objects.filter(pk__in=[*found, *revisions.values_list("pk", flat=True)])
 
 
-def with_later_revisions(traces: Traces, project_id: int) -> Traces:
-    runs = StoredTrace.objects.filter(project_id=project_id).exclude(run="")
-    earlier = runs.filter(run=OuterRef("run"), pk__lt=OuterRef("pk"), pk__in=traces)
-    later = runs.filter(Exists(earlier), run__in=traces.values("run"))
-    return StoredTrace.objects.filter(Q(pk__in=traces) | Q(pk__in=later))
+def with_later_revisions(rows: list[StoredTrace], project_id: int) -> Traces:
+    first = {row.run: row.pk for row in sorted(rows, key=attrgetter("pk"), reverse=True)}
+    revisions = StoredTrace.objects.filter(project_id=project_id, run__in=first).exclude(run="")
+    later = [pk for pk, run in revisions.values_list("pk", "run") if pk > first[run]]
+    return StoredTrace.objects.filter(pk__in=[*(row.pk for row in rows), *later])
 
 
 def erase(traces: Traces, project_id: int, user_id: int) -> None:
@@ -44,6 +46,7 @@ def erase(traces: Traces, project_id: int, user_id: int) -> None:
     changes = set(ChangedTrace.objects.filter(trace__in=traces).values_list("change", flat=True))
     retire_items(traces, user_id)
     restored = step_back(traces, project_id)
+    scores = joined_since(restored)
     traces.delete()
     _drop_pending_spans(project_id, {row.run for row in rows if row.run})
     Change.objects.filter(~Exists(ChangedTrace.objects.filter(change=OuterRef("pk"))), pk__in=changes).delete()
@@ -51,7 +54,8 @@ def erase(traces: Traces, project_id: int, user_id: int) -> None:
     count_on_uploads(rows, -1)
     Project.objects.filter(pk=project_id).update(deletions=F("deletions") + 1)
     if restored:
-        traces_scored.send(None, project_id=project_id, trace_ids=restored, again=True)
+        traces_scored.send(None, project_id=project_id, trace_ids=[row.pk for row in restored], again=True)
+        join_again(scores, project_id)
     forget_outlines()
 
 

@@ -22,7 +22,7 @@ def read_again(lead: Member) -> Rereading:
     if earlier and earlier.state == "running":
         return earlier
     if earlier:
-        Job.objects.filter(pk=earlier.job, failed=True).delete()
+        Job.objects.filter(project=project, handler=JobKind.READ_AGAIN).delete()
         earlier.delete()
     job = ledger.enqueue(JobKind.READ_AGAIN, project.pk, queue=ledger.LONG_QUEUE)
     return Rereading.objects.create(project=project, job=job.pk, total=project.traces.filter(current=True).count())

@@ -33,7 +33,7 @@ class Reading:
 
 def read_again(job: Job) -> None:
     catch_up(job)
-    rereading = Rereading.objects.get(job=job.pk)
+    rereading = Rereading.objects.get(project_id=job.project_id)
     while batch := _next_batch(rereading):
         rereading.reached = batch[-1].trace.pk
         with ledger.holding(job):

@@ -58,7 +58,7 @@ def _report(lead: Member, page_number: str | None) -> dict[str, Any]:
         "rereading": rereading,
         "blinded": bool(blinding_studies(lead)),
         "page": page,
-        "rows": [(row, [_in_words(name, *pair) for name, pair in row.changes.items()]) for row in page],
+        "rows": [(row, "; ".join(_in_words(name, *pair) for name, pair in row.changes.items())) for row in page],
     }
 
 
@@ -71,4 +71,4 @@ def _in_words(name: str, before: Any, after: Any) -> str:
 def _shown(value: Any) -> str:
     if value in (None, ""):
         return "none"
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return value if isinstance(value, str) else f"{value:,.10g}"

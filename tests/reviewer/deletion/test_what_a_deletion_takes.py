@@ -1,11 +1,14 @@
 """A deletion takes only what it names, and its page says beforehand what that is."""
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from ingest import ledger
+from ingest import ledger, store
+from ingest.completion import Completion
 from ingest.models import Upload
 from ingest.revisions import revise
+from ingest.uploads import accept_upload
 from reviewer.access import visible_uploads
 from reviewer.deletion import jobs, sqlite
 from reviewer.timeline.actions import add_comment
@@ -13,7 +16,7 @@ from reviewer.triage.actions import Actor, decide, tag
 from tests.support.formats import ANTHROPIC, claude_lines, said
 from tests.support.markup import unwrapped
 from tests.support.studies import start
-from tests.support.traces import benign
+from tests.support.traces import benign, jsonl, trace
 
 SESSION = claude_lines()
 RUNS = [benign(f"run {n}", user=f"Open memo {n}.") for n in range(8)]
@@ -101,16 +104,17 @@ def test_deleting_the_later_upload_of_a_grown_log_brings_back_the_earlier_trace(
     assert upload(project, SESSION).traces.get().replaces == earlier
 
 
-def test_deleting_the_earlier_upload_of_a_grown_log_leaves_the_run(project, lead, upload, delete):
+def test_deleting_the_earlier_upload_of_a_grown_log_leaves_the_run(project, add_member, upload, delete):
     first = upload(project, SESSION[:2])
-    study = start(project, [lead], seats=1)
-    study.pool.all().delete()
+    study = start(project, [add_member("ann")], seats=1)
     later = upload(project, SESSION)
 
-    assert "1 trace will stay whole" in delete("uploads", first.pk)
+    said = delete("uploads", first.pk)
+    assert ("1 trace will stay whole" in said, study.name in said) == (True, False)
     later.refresh_from_db()
     assert (later.state, later.traces.count(), study.items.count()) == ("done", 2, 1)
-    assert "the 1 trace that only it holds" in delete("uploads", later.pk)
+    said = delete("uploads", later.pk)
+    assert ("the 1 trace that only it holds" in said, study.name in said) == (True, True)
     assert not project.traces.exists()
 
 
@@ -125,6 +129,25 @@ def test_a_revision_made_on_the_server_stays_and_goes_with_its_trace(project, up
     assert (second.state, second.stored, second.traces.get(current=True)) == ("done", 1, revised)
     delete("uploads", second.pk)
     assert not project.traces.exists()
+
+
+def test_scores_that_were_joined_to_a_grown_log_outlive_its_later_upload(project, upload, delete):
+    earlier = upload(project, SESSION[:2]).traces.get()
+    later = upload(project, SESSION)
+    grown = later.traces.get()
+    revise(grown, store.load(grown.pk).record | {"labels": {"resolved": True}})
+
+    delete("uploads", later.pk)
+    back = project.traces.get(current=True)
+    assert (back.replaces, back.steps, back.outcome, project.traces.count()) == (earlier, earlier.steps, 1, 2)
+
+
+def test_a_trace_leaves_the_same_record_under_another_model(project, delete):
+    for model in ("larch", "fir"):
+        accept_upload(project, ContentFile(jsonl([trace(model=None)]), name="runs.jsonl"), Completion(model))
+        ledger.work()
+    delete("traces", project.traces.get(model="larch").pk)
+    assert project.traces.get().model == "fir"
 
 
 def test_a_trace_leaves_a_shared_note_and_the_files_that_do_not_hold_it(project, lead, upload, delete):
