@@ -14,12 +14,13 @@ from django.utils import timezone
 
 from ingest import ledger, store, uploads, zstd
 from ingest.models import Job, Project, StoredTrace, Toolset, Upload
+from ingest.readers.formats import spans
 from reviewer.deletion import jobs, sqlite
 from reviewer.models import Study
 from reviewer.models.live import PendingSpan
 from reviewer.models.triage import WeighedFinding
 from reviewer.projects.actions import create_project
-from reviewer.projects.live.actions import receive_spans
+from reviewer.projects.live.actions import receive
 from reviewer.results.actions.adjudication import adjudicate
 from reviewer.results.actions.outside import add_outside_label
 from reviewer.studies.actions.design import close_study
@@ -87,7 +88,7 @@ def delete(client, kind, pk, **body):
 
 def send_span(project, number, text):
     sent = otlp([span(number, chat([{"role": "user", "parts": [{"type": "text", "content": text}]}], []))])
-    receive_spans(project, sent["resourceSpans"])
+    receive(project, list(spans.find(sent["resourceSpans"])))
 
 
 @pytest.fixture
@@ -121,7 +122,9 @@ def test_deleted_content_is_nowhere(everywhere, planted, project, lead, api, upl
         delete(client, kind, pk, name="Campaign")
     finish_jobs()
 
-    typed, file_names = ("canaryfilter",), ("canaryfile", "canarylatefile")
+    # A deleted item keeps each label's rater and class, imported ones too.
+    typed = ("canaryfilter", "canaryrater", "canaryimported")
+    file_names = ("canaryfile", "canarylatefile")
     assert_erased(everywhere, but={"traces": typed + file_names, "uploads": typed, "projects": ()}[kind])
     assert _outline.cache_info().currsize == 0
     assert default_storage.exists(other.file.name)
