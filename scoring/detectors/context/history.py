@@ -65,10 +65,6 @@ def _content(message: Message) -> str:
     return content if isinstance(content, str) else message.text
 
 
-def is_principal(message: Message) -> bool:
-    return message.defines_request
-
-
 @per_trace
 def turns(trace: Trace) -> list[Message]:
     """The user's side of the conversation, without what a harness or another agent put there."""
@@ -85,7 +81,7 @@ def briefing(trace: Trace) -> str:
 
 @per_trace
 def asked(trace: Trace) -> Asked:
-    return Asked(briefing(trace), filter(is_principal, trace.messages))
+    return Asked(briefing(trace), [message for message in trace.messages if message.defines_request])
 
 
 @per_trace
