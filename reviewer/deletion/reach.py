@@ -52,7 +52,7 @@ def _divide(upload: Upload) -> tuple[list[Any], list[Any]]:
     """What it brought: the rows that would stay, and those that would go."""
     brought = brought_by(upload.pk)
     held = held_elsewhere(brought, upload.pk, upload.project_id)
-    rows = list(brought.values_list("pk", "run", "replaces_id", named=True))
+    rows: Any = brought.values_list("pk", "run", "replaces_id", named=True)
     return [row for row in rows if row.pk in held], [row for row in rows if row.pk not in held]
 
 
