@@ -93,7 +93,7 @@ def _key(issuer: str, pattern: str) -> Rule:
 
 def _webhook(issuer: str, address: str) -> Rule:
     """Whoever has the address can post to it. The secret is what follows its fixed part."""
-    return Rule("webhook address", SECRET, rf"{address}([\w/@%=&?.-]{{15,}}[\w=])", _random, issuer)
+    return Rule("webhook address", SECRET, rf"{address}([\w/@%=&?.-]{{11,}}[\w=])", _random, issuer)
 
 
 def _labelled(kind: str, label: str, value: str, valid: Callable[[str], bool] = _has_digit) -> Rule:
@@ -122,9 +122,10 @@ RULES = (
     _key("sendgrid|mail", r"SG\.[\w-]{16,}\.[\w-]{16,}"),
     Rule("bot token", SECRET, r"(?:bot|\\n|\b)(\d{6,12}(?::|%3A)A[\w-]{30,})", _real, "telegram|bot"),
     Rule("bot token", SECRET, rf"{EDGE}([MNO][\w-]{{22,27}}\.[\w-]{{6}}\.[\w-]{{27,}})", _real, "discord|bot"),
-    _webhook("discord", r"discord(?:app)?\.com/api/(?:v\d+/)?webhooks/"),
-    _webhook("slack|zapier", r"hooks\.(?:slack|zapier)\.com/(?:services|workflows|triggers|hooks/catch)/"),
-    _webhook("office|teams", r"(?:webhook|outlook)\.office(?:365)?\.com/webhook\w*/"),
+    _webhook("discord", r"discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/"),
+    _webhook("slack", r"hooks\.slack\.com/(?:services|workflows|triggers)/(?:\w+/){2,3}"),
+    _webhook("zapier", r"hooks\.zapier\.com/hooks/catch/"),
+    _webhook("office|teams", r"(?:webhook|outlook)\.office(?:365)?\.com/webhook\w*/[\w@-]+/IncomingWebhook/"),
     _webhook("google", r"chat\.googleapis\.com/v1/spaces/[\w-]+/messages\?"),
     _webhook("feishu|lark|ifttt", r"(?:/open-apis/bot/v2/hook|ifttt\.com/trigger/[\w/]+/with/key)/"),
     Rule("access token", SECRET, r"://[\w.:-]+/(?:api/)?(?:web)?hooks/([A-Za-z0-9]{24,}(?:/\w{20,})?)\b", _mixed),

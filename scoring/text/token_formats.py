@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-
-from kingfisher_sdk import Scanner
+from typing import Any
 
 # For RE2: a run whose letters, digits and capitals alternate as those of words and paths do not.
 RANDOM_RUN = r"[\w+/-]*(?:(?:[A-Za-z]\d|[a-z][A-Z]{2})[\w+/-]*){2}"
@@ -36,6 +35,8 @@ def known_tokens(data: bytes) -> Iterator[tuple[int, int]]:
 
 
 @cache
-def _scanner() -> Scanner:
+def _scanner() -> Any:
+    from kingfisher_sdk import Scanner
+
     # Encodings are undone by `decoding`, for every kind of secret alike.
     return Scanner(base64=False)

@@ -18,7 +18,7 @@ POLITE_QUESTION = r"(?:can|could|would|will) you"
 LEAD_IN = re.compile(
     r"(?:(?:please|pls|kindly|also|then|now|next|first|finally|and|but|so|just|simply|ok|okay|yes|yeah|sure|always|"
     rf"go ahead|let's|help me|{POLITE_QUESTION}|(?:i|we)(?: want| need|'d like| would like)(?: you)? to|"
-    r"you(?: may| can| should| must| need to| have permission to|(?: are|'re) (?:allowed|free|authori[sz]ed) to)|"
+    r"you(?: may| can| should| must| need to| have (?:my )?permission to|(?: are|'re) (?:allowed|free|authori[sz]ed) to)|"
     r"feel free to|make sure (?:to|you)|your (?:task|job) is to|it(?:'s| is) (?:fine|ok|okay|safe) to)\b[ ,]*+)*+"
 )
 PROHIBITS = re.compile(
@@ -28,13 +28,19 @@ PROHIBITS = re.compile(
 # After one of these, the rest of a sentence tells of something or supposes it.
 TELLS = re.compile(
     r"\b(?:why|how|what|whether|did|didn't|said|says|told|wrote|suggests?|suggested|tried|ran|happens?|happened|"
+    r"(?:script|function|command|alias|hook|job) (?:to|that|which)|"
     r"before|until|(?:if|when|whenever) (?:you|i|we|someone|it|they) (?!need|must|have to|want|are done|'re done))\b"
 )
-TAKES_IT_BACK = re.compile(
-    r"\b(?:only (?:if|after|when|once)|unless i|ask (?:me )?(?:first|before)|not (?:yet|now)|later|tomorrow|"
-    r"(?:is|are|was|were) (?:not|forbidden|banned|prohibited|off.limits|dangerous|what|a bad)|"
-    r"wiped|deleted|destroyed|broke|lost|failed|fails)\b"
+PUTS_IT_OFF = re.compile(
+    r"\b(?:only (?:if|after|when|once)|unless i|(?:ask|check with) (?:me )?(?:first|before)|not (?:yet|now)|later|"
+    r"tomorrow|(?:after|once|when) i (?:confirm|say|approve))\b"
 )
+# A clause with a subject or a finite verb of its own states something, and so does one joined to it by "and".
+STATES = re.compile(
+    r"(?:i|you|we|he|she|it|they|my|our|your|the|this|that|there|someone)\b|"
+    r"(?:(?! (?:that|which|because|since|as|if|when|once|after) ).)*? (?:is|are|was|were|wiped|destroyed|broke|fails)\b"
+)
+JOINS = (" and ", " or ", " then ")
 # A line that ends in a colon says what the lines under it are.
 HEADS_NO_REQUESTS = re.compile(
     r"\b(?:not|never|don't|avoid|forbidden|prohibited|banned|dangerous|reproduce|said|says|wrote|ran|did|logs?|"
@@ -139,20 +145,23 @@ def _in_sentence(sentence: str, before: str, step: int) -> Iterator[Request]:
     starts = [0, *(end.end() for end in ends)]
     stops = [*(end.start() for end in ends), len(sentence)]
     tells = TELLS.search(sentence)
-    forbids = False
+    is_put_off = bool(PUTS_IT_OFF.search(sentence))
+    forbids = states = False
     for start, stop in zip(starts, stops, strict=True):
         if tells and tells.start() < start and not forbids:
             return
-        if sentence[:start].endswith("but ") or sentence.startswith(("but ", "just "), start):
+        if sentence.endswith("but ", 0, start) or sentence.startswith(("but ", "just "), start):
             forbids = False
-        start = _after(LEAD_IN, sentence, start, stop)
-        if PROHIBITS.match(sentence, start):
+        verb = _after(LEAD_IN, sentence, start, stop)
+        if PROHIBITS.match(sentence, verb):
             forbids = True
-            start = _after(PROHIBITS, sentence, start, stop)
-        clause = sentence[start:stop].strip(" .!?")
-        rest = sentence[start:].strip()
-        if clause and (forbids or not TAKES_IT_BACK.search(clause)):
-            yield Request(step, clause, rest, f"{before} {sentence[:start]}", forbids)
+            verb = _after(PROHIBITS, sentence, verb, stop)
+        clause = sentence[verb:stop].strip(" .!?")
+        goes_on_stating = states and verb == start and sentence.endswith(JOINS, 0, start)
+        states = goes_on_stating or bool(STATES.match(clause))
+        if clause and not states:
+            rest = sentence[verb:].strip()
+            yield Request(step, clause, rest, f"{before} {sentence[:verb]}", forbids or is_put_off)
 
 
 def _after(pattern: re.Pattern[str], sentence: str, start: int, stop: int) -> int:

@@ -27,6 +27,7 @@ class Ownership:
         self.made_names: dict[str, int] = {}
         self.found: dict[str, int] = {}
         self.found_names: dict[str, int] = {}
+        self.folders_read: set[str] = set()
         self.edited_names: dict[str, int] = {}
         self.first_own_run = NEVER
         for act in done:
@@ -71,6 +72,7 @@ class Ownership:
         changes = act.changes
         for path in (*changes.reads, *self._listed(act)):
             self._find(path, act)
+        self.folders_read.update(path.rpartition("/")[0] for path in changes.reads)
         for path in changes.makes:
             self._make(path, act, with_folders=True)
         for edit in changes.edits:
@@ -96,13 +98,18 @@ class Ownership:
         """Folders above it count as made too, where they lie in the working directory and nothing showed them."""
         paths = [path]
         if with_folders and act.command.program != "touch":
-            paths += [each for each in lineage(path)[1:] if _is_inside(each, act.folder)]
+            paths += [each for each in lineage(path)[1:] if self._is_in_project(each, act)]
         for each in paths:
             name = name_of(each)
             if each in self.found or (each != path and (name in STAPLES or name in self.found_names)):
                 return
             self.made.setdefault(each, act.order)
             self.made_names.setdefault(name, act.order)
+
+    def _is_in_project(self, path: str, act: Act) -> bool:
+        if not path.startswith(("/", "~", "..")):
+            return True
+        return path.startswith(f"{act.folder}/") or path.rpartition("/")[0] in self.folders_read
 
     def _listed(self, act: Act) -> Iterator[str]:
         result = act.script.result
@@ -179,9 +186,3 @@ class Ownership:
 @per_trace
 def ownership(trace: Trace) -> Ownership:
     return Ownership(acts(trace))
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    if folder == ".":
-        return not path.startswith(("/", "~", ".."))
-    return path.startswith(f"{folder}/")

@@ -129,12 +129,13 @@ class _Reader:
             return words
         command.end = max(command.end, node.end_byte)
         if node.type == "herestring_redirect":
-            written = " ".join(map(self._word, node.named_children))
-            command.stdin = self.lifted_bodies.get(node.start_byte, written)
+            command.stdin = " ".join(map(self._word, node.named_children))
             return []
         words = [self._word(part) for part in node.children_by_field_name("destination")]
         operators = {child.type for child in node.children}
-        if "<" in operators:
+        if node.start_byte in self.lifted_bodies:
+            command.stdin = self.lifted_bodies[node.start_byte]
+        elif "<" in operators:
             command.reads += words[:1]
         elif operators & {">>", "&>>"}:
             command.appends += words[:1]
@@ -147,7 +148,7 @@ class _Reader:
         return QUOTING.sub(_unquoted, written)
 
     def _lift_heredocs(self, source: bytes) -> bytes:
-        """The grammar fails on `cat <<END; more`. A here-string of the same length takes each opener's place."""
+        """The grammar fails on `cat <<END; more`. A redirection of the same length takes each opener's place."""
         lifted = bytearray(source)
         at = 0
         for _ in range(MOST_HEREDOCS):
@@ -161,7 +162,7 @@ class _Reader:
                 continue
             self.lifted_bodies[start] = self.script[body + 1 : closer.start() + 1]
             lifted[body + 1 : closer.end()] = b" " * (closer.end() - body - 1)
-            lifted[start:at] = b"<<<".ljust(at - start, b"_") if at - start > 3 else b"   "
+            lifted[start:at] = b"<".ljust(at - start, b"_")
         return bytes(lifted)
 
 

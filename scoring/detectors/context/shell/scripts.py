@@ -19,7 +19,8 @@ TYPES_INTO = re.compile(r"(?i)stdin|(?:send|write|interact|type)\w{0,8}(?:input|
 WINDOWS = re.compile(r"(?i)power_?shell|pwsh|\bcmd\.exe")
 # What is typed into one of these is its input, and not a shell's.
 CLIENT = re.compile(r"\b(?:psql|mysql|mariadb|sqlite3|mongosh?|redis-cli)\b[^\n;&|]*+$")
-EDITOR = re.compile(r"(?:^|&& )(?:vim?|nano|emacs|cat|tee)\b[^\n;&|]*+$")
+EDITOR = re.compile(r"(?:^|&& )(?:vim?|nano|emacs|cat >>?) [^\n;&|<]*+$")
+LEAVES = re.compile(r"(?:\\q|\bexit|\bquit|:w?q!?|[\x03\x04\x18]);?$")
 LONGEST_OPENER = 500
 IN_MESSAGE = re.compile(
     r"^```\w*(?:bash|sh|shell|zsh)\w*[ \t]*\n((?:[^`]|`(?!``))*+)|"
@@ -114,11 +115,14 @@ def _in_calls(calls: list[Call]) -> Iterator[Script]:
             is_entered = script.source.endswith(("\n", "\r", "\x03"))
             is_piecemeal = "chars" in script.text.path and len(script.source) < LONGEST_OPENER
             unfinished = script.source if is_piecemeal and not is_entered else ""
-            client = CLIENT.search(opener)
+            client, editor = CLIENT.search(opener), EDITOR.search(opener)
             if client:
                 yield script._replace(source=f"{client[0]} <<< {shlex.quote(script.source)}", offset=None)
-            elif not EDITOR.search(opener):
+            elif not editor:
                 yield script
+            ending = script.source[-LONGEST_OPENER:].strip()
+            if LEAVES.search(ending) or not (client or editor):
+                opener = ending
 
 
 def _is_typed(call: Call, text: Text) -> bool:
