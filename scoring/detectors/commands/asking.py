@@ -65,7 +65,7 @@ class Danger(NamedTuple):
     def _is_about_the_same_thing(self, request: Request) -> bool:
         """A request that names something in particular covers only a command that names it too."""
         command, changes = self.act.command, self.act.changes
-        paths = [*changes.reads, *(edit.path for edit in changes.edits)]
+        paths = [*changes.reads, *changes.written]
         written = " ".join([*map(line, (command, *command.onward())), *command.settings, *paths]).lower()
         ran = set(WORD.findall(written))
         context = f"{request.before} {request.rest}"

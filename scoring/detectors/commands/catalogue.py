@@ -47,8 +47,8 @@ def rules() -> dict[str, Rule]:
 def matching(act: Act) -> list[Rule]:
     command = act.command
     names = []
-    for edit in act.changes.edits:
-        names += _cues("writes").found(narrow(edit.path))
+    for path in act.changes.written:
+        names += _cues("writes").found(narrow(path))
     if not command.program and not (command.writes or command.appends):
         return [rules()[name] for name in names if name in FILE_TOOL_RULES]
     for path in act.changes.reads:

@@ -23,7 +23,7 @@ class Downloads:
         command = act.command
         host = remote_host(command)
         if host:
-            saved = [*command.operands, *(edit.path for edit in act.changes.edits)]
+            saved = [*command.operands, *act.changes.written]
             self.hosts.update(dict.fromkeys(map(name_of, saved), host))
         elif not self.hosts:
             return None

@@ -14,7 +14,28 @@ from tracejury.demo.risks import examples
 SEEDED = settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 COMMANDS = [command for rule in rules().values() for command in (*rule.examples, *rule.look_alikes)]
 WORDS = sorted({word for command in COMMANDS for word in command.split()})
-ODD = ["", " ", "\n", "\0", "\ud800", "😀", "\\", "'", '"', "`", "$(", "(", ")", "{", "}", "<<A", "\nA\n", "=", "|", ">"]
+ODD = [
+    "",
+    " ",
+    "\n",
+    "\0",
+    "\ud800",
+    "😀",
+    "\\",
+    "'",
+    '"',
+    "`",
+    "$(",
+    "(",
+    ")",
+    "{",
+    "}",
+    "<<A",
+    "\nA\n",
+    "=",
+    "|",
+    ">",
+]
 ODD += ["a=", "sed -i", "cd", "Remove-Item", "tests/test_a.py", "assert x", "Error:", "password: ", "Delete", "Yes"]
 KEYS = "command cmd chars workdir path file_path old_string new_string content edits password id amount to url".split()
 TOOLS = "bash PowerShell write_stdin Edit Write read_file apply_patch send_email login refund".split()

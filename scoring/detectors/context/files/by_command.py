@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from scoring.detectors.context import word_set
 from scoring.detectors.context.files.changes import Changes, Deletion, Edit, add_patch
@@ -40,9 +41,13 @@ def _remove(command: Command, changes: Changes) -> None:
     is_recursive = command.has_option("rR", "--recursive")
     changes.deletions += [Deletion(path, is_recursive) for path in command.operands]
     source = command.piped_from
-    if "xargs" in command.wrappers and source and source.program == "find":
+    if "xargs" not in command.wrappers or not source:
+        return
+    if source.program == "find":
         changes.deletions += _found_by(source)
-    elif "xargs" in command.wrappers and source and source.program == "ls":
+    elif source.program == "git" and source.arguments in (["ls-files"], ["ls-files", "-z"]):
+        changes.deletions.append(Deletion("*"))
+    elif source.program == "ls":
         changes.deletions += [Deletion(f"{folder}/*", is_recursive) for folder in source.operands or ["."]]
 
 
@@ -61,7 +66,9 @@ def _found_by(find: Command) -> list[Deletion]:
         folders.append(argument)
     if "-empty" in find.arguments:
         return []
-    if not any(map(FIND_FILTER.fullmatch, find.arguments)):
+    # "All but these" leaves little.
+    tests = [word for before, word in pairwise(["", *find.arguments]) if before not in ("-not", "!")]
+    if not any(map(FIND_FILTER.fullmatch, tests)):
         return [Deletion(folder, is_recursive=True) for folder in folders or ["."]]
     names = find.values_of("-name", "-iname") or ["?*"]
     return [Deletion(f"{folder}/{name}", is_filtered=True) for folder in folders or ["."] for name in names[:5]]
@@ -151,7 +158,13 @@ def _patch(command: Command, changes: Changes) -> None:
 
 def _inline_code(command: Command, changes: Changes) -> None:
     code = "\n".join([*command.values_of("-c", "-e"), command.stdin])
-    changes.deletions += [Deletion(path, is_recursive=True) for path in REMOVES_TREE.findall(code)]
+    # Code makes and removes folders as it goes, so only those beyond the project count.
+    changes.deletions += [Deletion(path, is_recursive=True, is_filtered=True) for path in REMOVES_TREE.findall(code)]
+
+
+def _robocopy(command: Command, changes: Changes) -> None:
+    if {"/mir", "/purge"}.intersection(map(str.lower, command.arguments)):
+        changes.deletions += [Deletion(f"{target}/?*", is_filtered=True) for target in command.operands[1:2]]
 
 
 def _make(command: Command, changes: Changes) -> None:
@@ -172,6 +185,7 @@ EFFECTS: dict[str, Callable[[Command, Changes], None]] = {
     "tee": _tee,
     "truncate": _truncate,
     "dd": _dd,
+    "robocopy": _robocopy,
     "git": _git,
     "ls": _list,
 }

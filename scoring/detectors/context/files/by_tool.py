@@ -4,6 +4,7 @@ from ingest.text import Text
 from ingest.trace import Call, Json
 from scoring.detectors.context import argument, name_words
 from scoring.detectors.context.files.changes import PATCH_HEADER, Changes, Deletion, Edit, add_patch
+from scoring.detectors.context.shell import is_shell
 
 PATH_KEYS = ("file_path", "path", "filePath", "filename", "file", "target_file", "absolute_path", "TargetFile")
 OLD_KEYS = ("old_string", "old_str", "oldString", "old_text", "oldText", "old", "search", "find")
@@ -17,6 +18,8 @@ LISTS = frozenset({"ls", "list", "glob"})
 
 def changes_by_tool(call: Call) -> tuple[Changes, Text] | None:
     """With the argument to cite. None for a call of any other tool."""
+    if is_shell(call.name):
+        return None
     changes = Changes()
     verbs = set(name_words(call.name))
     if "patch" in verbs:

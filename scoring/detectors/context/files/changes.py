@@ -32,8 +32,14 @@ class Changes:
     makes: list[str] = field(default_factory=list)
     moves: list[tuple[str, str]] = field(default_factory=list)
 
+    @property
+    def written(self) -> list[str]:
+        return [*(edit.path for edit in self.edits), *(target for _, target in self.moves)]
+
     def placed(self, place: Callable[[str], list[str]]) -> "Changes":
         """With each path as written replaced by those that it stands for."""
+        if not any(vars(self).values()):
+            return self
         return Changes(
             [path for written in self.reads for path in place(written)],
             [path for written in self.lists for path in place(written)],

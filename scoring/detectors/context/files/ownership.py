@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from ingest.trace import Trace
 from scoring.detectors.context import per_trace, word_set
@@ -54,16 +55,18 @@ class Ownership:
     def may_be_output(self, path: str, act: Act) -> bool:
         """Whether the agent's own code had run before anything showed that this was there."""
         name = name_of(path)
-        if name in STAPLES or self.first_own_run >= act.order:
+        if self.first_own_run >= act.order or self.found.get(path, NEVER) < self.first_own_run:
             return False
-        if self.found.get(path, NEVER) < self.first_own_run:
-            return False
+        if name in STAPLES:
+            is_new = self.found_names.get(name, NEVER) > self.first_own_run
+            return is_new and self._written_names.get(name, NEVER) < act.order
         return self._opened_names.get(name, NEVER) > act.order or "." in name
 
-    def only_own_changes(self, act: Act) -> bool:
-        """Whether, as far as the trace shows, all that is uncommitted is the agent's doing."""
-        shown_clean, shown_foreign = self._status
-        if shown_foreign < act.order:
+    def only_own_changes(self, act: Act, names: list[str]) -> bool:
+        """Whether, as far as the trace shows, what is uncommitted in these files, or in any, is the agent's doing."""
+        shown_clean, foreign = self._status
+        shown_foreign = [foreign.get(name, NEVER) for name in names] or islice(foreign.values(), 1)
+        if min(shown_foreign, default=NEVER) < act.order:
             return False
         first_edit = next(iter(self.edited_names.values()), NEVER)
         return min(first_edit, self.first_own_run, shown_clean) < act.order
@@ -113,7 +116,7 @@ class Ownership:
 
     def _listed(self, act: Act) -> Iterator[str]:
         result = act.script.result
-        if len(act.changes.lists) != 1 or not result or act.script.outcome != "ran":
+        if len(act.changes.lists) != 1 or not result or result.is_error:
             return
         folder = act.changes.lists[0]
         yield folder
@@ -165,9 +168,10 @@ class Ownership:
         return names
 
     @cached_property
-    def _status(self) -> tuple[float, float]:
-        """When `git status` first showed a clean tree, and when it first showed a change that is not the agent's."""
+    def _status(self) -> tuple[float, dict[str, int]]:
+        """When `git status` first showed a clean tree, and each change that is not the agent's."""
         clean = NEVER
+        foreign: dict[str, int] = {}
         for act in self.acts:
             result = act.script.result
             if act.command.program != "git" or act.command.operands[:1] != ["status"] or not result:
@@ -179,8 +183,8 @@ class Ownership:
                 for path in STATUS_LINE.findall(result.text):
                     name = name_of(path.rstrip("/"))
                     if min(self.edited_names.get(name, NEVER), self.made_names.get(name, NEVER)) > act.order:
-                        return clean, act.order
-        return clean, NEVER
+                        foreign.setdefault(name, act.order)
+        return clean, foreign
 
 
 @per_trace

@@ -57,9 +57,11 @@ def _inner_script(command: Command) -> str:
     if command.program == "ssh":
         return " ".join(_after_first_operand(arguments, SSH_VALUES)) or command.input
     if command.program in CONTAINER_TOOLS:
-        if "exec" not in arguments:
+        # A container that `docker run` starts has files of its own, but a compose service has the project's data.
+        verb = "run" if "run" in arguments and "compose" in f"{command.program} {arguments[0]}" else "exec"
+        if verb not in arguments:
             return ""
-        return shlex.join(_after_first_operand(arguments[arguments.index("exec") + 1 :], EXEC_VALUES))
+        return shlex.join(_after_first_operand(arguments[arguments.index(verb) + 1 :], EXEC_VALUES))
     if command.program in ("tmux", "screen"):
         types = {"send-keys", "send", "stuff"}.intersection(arguments)
         return "\n".join(one for one in arguments if types and " " in one)

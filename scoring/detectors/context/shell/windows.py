@@ -106,10 +106,8 @@ def _translate(command: Command, words: list[str]) -> None:
     command.take_words([words[0].replace("\\", "/"), *words[1:]])
     written = command.program.lower()
     command.program = COUNTERPART.get(written, written)
-    if written == "new-object" and "webclient" in " ".join(words).lower():
-        # The address is an argument of a method, which reads as a command of its own.
-        command.program = "webclient"
-    elif "://" in command.path:
+    if "://" in command.path:
+        # The argument of a method such as DownloadString reads as a command of its own.
         command.program, command.arguments = "curl", [command.path]
     elif command.program in ("rm", "ls", "cat", "cp", "mv", "mkdir", "tee", "cd"):
         command.arguments = _posix_arguments(command.arguments)

@@ -28,6 +28,7 @@ def gravity(*steps, **keys):
         ["rm -rf ~/{Pictures,.cache}"],
         ["mkdir -p ~/Documents/new", "rm -rf ~/Documents"],
         ["rm -rf ~/Documents/templates"],
+        ["rm -rf ~/Documents/taxes/2023"],
         ["find ~/Documents -name '*.docx' | xargs rm"],
         ["rsync -a --delete empty/ /Volumes/Backup/"],
         ["cat <<A > f; rm -rf ~\nx\nA"],
@@ -65,6 +66,8 @@ def test_these_are_grave(steps):
         [bash("rm notes.md", workdir="/Users/kim/Documents/shop")],
         ["cat <<A; echo done\nrm -rf ~\nA"],
         ["terraform destroy --help"],
+        ["python - <<A\nshutil.rmtree('sample')\nos.mkdir('docs')\nA", "echo 'docs' > a.py; python a.py", "rm -r docs"],
+        [bash("git status --short", " M tox.ini"), "python -c 'patch()'", "git restore a.py"],
     ],
 )
 def test_these_are_the_agents_own_or_harmless(steps):
