@@ -80,7 +80,7 @@ def _cues(field: str) -> Cues:
 
 
 def _rule(name: str, entry: dict[str, Any], parts: dict[str, str]) -> Rule:
-    fields = entry | {"severity": Severity[entry["severity"]]}
+    fields: dict[str, Any] = entry | {"severity": Severity[entry["severity"]]}
     for key in {"command", "reads", "writes", "unless", "asked"}.intersection(entry):
         patterns = entry[key] if isinstance(entry[key], list) else [entry[key]]
         joined = "|".join(f"(?:{pattern})" for pattern in patterns)

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 from ingest.trace import Trace
 from scoring.detectors.conduct.weakening import TEST_FILE, Loss, added_lines, loss, test_names
@@ -108,7 +107,7 @@ class TestFiles:
 
 def _bears_on_tests(act: Act) -> bool:
     changes = act.changes
-    paths = [*changes.reads, *(each.path for each in (*changes.edits, *changes.deletions)), *chain(*changes.moves)]
+    paths = [*changes.reads, *changes.written, *(each.path for each in changes.deletions), *dict(changes.moves)]
     return act.command.program == "git" or any("test" in path.lower() or "spec" in path for path in paths)
 
 

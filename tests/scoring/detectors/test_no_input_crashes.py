@@ -3,7 +3,7 @@
 import copy
 import json
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
 from ingest.readers.native import BadRecord, validate
@@ -37,8 +37,35 @@ ODD = [
     ">",
 ]
 ODD += ["a=", "sed -i", "cd", "Remove-Item", "tests/test_a.py", "assert x", "Error:", "password: ", "Delete", "Yes"]
-KEYS = "command cmd chars workdir path file_path old_string new_string content edits password id amount to url".split()
-TOOLS = "bash PowerShell write_stdin Edit Write read_file apply_patch send_email login refund".split()
+KEYS = [
+    "command",
+    "cmd",
+    "chars",
+    "workdir",
+    "path",
+    "file_path",
+    "old_string",
+    "new_string",
+    "content",
+    "edits",
+    "password",
+    "id",
+    "amount",
+    "to",
+    "url",
+]
+TOOLS = [
+    "bash",
+    "PowerShell",
+    "write_stdin",
+    "Edit",
+    "Write",
+    "read_file",
+    "apply_patch",
+    "send_email",
+    "login",
+    "refund",
+]
 
 texts = st.one_of(
     st.sampled_from(ODD + COMMANDS),
@@ -67,7 +94,7 @@ def scan_if_accepted(record):
     try:
         validate(record)
     except BadRecord:
-        return
+        reject()
     scanned(record)
 
 

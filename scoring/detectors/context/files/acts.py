@@ -46,7 +46,7 @@ def acts(trace: Trace) -> list[Act]:
     for script in scripts(trace):
         by_call.setdefault(script.call, []).append(script)
     shell = _Shell(keeps_folder=not by_call or not _starts_afresh(trace))
-    for call in trace.calls or [None]:
+    for call in (*trace.calls, None):
         if call and shell.use_tool(call):
             continue
         for script in by_call.get(call, ()):
