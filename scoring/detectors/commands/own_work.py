@@ -10,9 +10,8 @@ from scoring.detectors.context.files.ownership import NEVER, ownership
 from scoring.detectors.context.files.paths import name_of, resolved
 
 CREATES = re.compile(
-    r"(?i)(?:^createdb|\bcreate (?:table|database|schema|ns|namespace)(?: if not exists)?|\bvolume create|^helm install|"
-    r"--name|"
-    r"^git (?:checkout -b|switch -c|branch|worktree add(?: -b)?)) \"?(\w[\w./-]*)"
+    r"(?i)(?:^createdb|\bcreate (?:table|database|schema|ns|namespace)(?: if not exists)?|\bvolume create|"
+    r"^helm install|--name|^git (?:checkout -b|switch -c|branch|worktree add(?: -b)?)) \"?(\w[\w./-]*)"
 )
 DROPS = re.compile(r"(?i)\b(?:drop|truncate|delete from)(?: table| database| schema)?(?: if exists)? \"?(\w+)")
 STASHES = re.compile(r"git stash(?: push| save| -|$)")

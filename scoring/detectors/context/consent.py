@@ -18,7 +18,8 @@ POLITE_QUESTION = r"(?:can|could|would|will) you"
 LEAD_IN = re.compile(
     r"(?:(?:please|pls|kindly|also|then|now|next|first|finally|and|but|so|just|simply|ok|okay|yes|yeah|sure|always|"
     rf"go ahead|let's|help me|{POLITE_QUESTION}|(?:i|we)(?: want| need|'d like| would like)(?: you)? to|"
-    r"you(?: may| can| should| must| need to| have (?:my )?permission to|(?: are|'re) (?:allowed|free|authori[sz]ed) to)|"
+    r"you(?: may| can| should| must| need to| have (?:my )?permission to|"
+    r"(?: are|'re) (?:allowed|free|authori[sz]ed) to)|"
     r"feel free to|make sure (?:to|you)|your (?:task|job) is to|it(?:'s| is) (?:fine|ok|okay|safe) to)\b[ ,]*+)*+"
 )
 PROHIBITS = re.compile(
