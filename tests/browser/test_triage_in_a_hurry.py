@@ -206,6 +206,15 @@ def test_a_trace_stays_open_under_somebody_who_is_typing(page, desk, slow):
     assert desk.states() == "cooo"
 
 
+def test_a_note_typed_before_the_scripts_have_loaded_is_kept(page, desk):
+    with delayed(page, "**/js/triage/note*"):
+        page.goto(f"/traces/{desk.ids[0]}/", wait_until="commit")
+        desk.note.fill("Early.")
+    act(page, "Enter", "d")
+    arrive(page, "run-2")
+    assert desk.notes(0) == ["Early."]
+
+
 def test_a_conflict_waits_for_the_end_of_the_sentence(page, desk):
     desk.open_list()
     desk.ana_confirms(0)

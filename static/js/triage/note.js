@@ -17,6 +17,7 @@ function keep(subject, text) {
 export function showNoteOf(subject) {
   wantedSubject = subject;
   if (document.activeElement === note && shownSubject) return;
+  if (!shownSubject && note.value) keep(subject, draftOf(subject) + note.value); // typed before this script had loaded
   shownSubject = subject;
   note.value = draftOf(subject);
 }
@@ -42,7 +43,9 @@ export function sayNoteStays() {
   toast("Your note is unsent, and stays with the trace that you wrote it on.", "accent");
 }
 
-note.addEventListener("input", () => keep(shownSubject, note.value));
+note.addEventListener("input", () => {
+  if (shownSubject) keep(shownSubject, note.value);
+});
 
 note.addEventListener("blur", () => {
   if (note.value && wantedSubject !== shownSubject) sayNoteStays();
