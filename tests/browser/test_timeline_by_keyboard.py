@@ -180,7 +180,7 @@ def test_nothing_typed_is_lost_to_a_failed_request_or_an_expired_login(site, ope
         (lambda route: route.abort(), "cannot be reached"),
         (lambda route: route.fulfill(status=500), "500"),
     ]:
-        page.route("**/comments/", answer, times=1)
+        page.route("**/comments/*", answer, times=1)
         press(page, "Control+Enter")
         expect(alert).to_contain_text(message)
     page.context.clear_cookies(name="tracejury_session")

@@ -17,7 +17,8 @@ function keep(subject, text) {
 export function showNoteOf(subject) {
   wantedSubject = subject;
   if (document.activeElement === note && shownSubject) return;
-  if (!shownSubject && note.value) keep(subject, draftOf(subject) + note.value); // typed before this script had loaded
+  // It can be typed in before this script has loaded.
+  if (subject && !shownSubject) keep(subject, draftOf(subject) + note.value);
   shownSubject = subject;
   note.value = draftOf(subject);
 }
