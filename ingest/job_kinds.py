@@ -16,6 +16,7 @@ class JobKind(StrEnum):
     RESCORE_PROJECT = "scoring.jobs.rescore_project"
     INDEX = "reviewer.triage.indexing.index_batch"
     JUDGE = "reviewer.detectors.judging.judge_next"
+    FOLLOW_QUESTIONS = "follow_questions"
     AUDIT = "reviewer.audit.job.run"
     CLEAN_UP = "reviewer.deletion.jobs.clean_up"
     ERASE_UPLOAD = "reviewer.deletion.jobs.erase_upload"
@@ -35,6 +36,7 @@ HANDLERS: dict[str, str] = {
     JobKind.RESCORE_PROJECT: "scoring.jobs.rescore_project",
     JobKind.INDEX: "reviewer.traces.jobs.index_batch",
     JobKind.JUDGE: "reviewer.judge.jobs.judge_next",
+    JobKind.FOLLOW_QUESTIONS: "reviewer.judge.following.add_arrivals",
     JobKind.AUDIT: "reviewer.audit.jobs.run",
     JobKind.CLEAN_UP: "reviewer.deletion.jobs.clean_up",
     JobKind.ERASE_UPLOAD: "reviewer.deletion.jobs.erase_upload",

@@ -9,3 +9,4 @@ class ReviewerConfig(AppConfig):
     def ready(self) -> None:
         # Workers load no views, so receivers of signals are connected here.
         import_module("reviewer.triage.rescoring")
+        import_module("reviewer.judge.following")

@@ -66,6 +66,11 @@ def make_readable(finding: Finding, trace: Trace) -> None:
     finding.explanation = masker.mask(finding.explanation)
 
 
+def masked(text: str, trace: Trace) -> str:
+    """The text without the trace's secrets."""
+    return _masker(trace).mask(text)
+
+
 @per_trace
 def _masker(trace: Trace) -> Masker:
     return Masker(trace.behaviour().record)

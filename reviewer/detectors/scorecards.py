@@ -62,7 +62,8 @@ def compare(
     """Compare a subject (`all`, a detector's name, `judge:RUN`) with a truth (`labels:SOURCE`, `study:ID`)."""
     subject = subject or ALL
     traces = visible_traces(member).exclude(status=StoredTrace.Status.PENDING)
-    runs = {f"judge:{run.pk}": run for run in JudgeRun.objects.filter(project=member.project, study=None)}
+    for_risks = JudgeRun.objects.filter(project=member.project, study=None, codebook=None)
+    runs = {f"judge:{run.pk}": run for run in for_risks}
     subjects = {ALL: "All detectors"} | {each.name: each.name for each in project_scanner(member.project_id).detectors}
     subjects |= {key: f"Judge, run {run.pk} ({run})" for key, run in runs.items()}
     if subject not in subjects:

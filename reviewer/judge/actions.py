@@ -1,31 +1,35 @@
 """Start, stop and follow the judge's runs."""
 
+import json
 from collections.abc import Iterable
 from hashlib import sha256
-from heapq import nsmallest
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
+from django.http import QueryDict
 
 from ingest import ledger
+from ingest.fields import storable
 from ingest.job_kinds import JobKind
 from reviewer.access import visible_traces
+from reviewer.codebooks.actions import lock
 from reviewer.models import Member, Study
 from reviewer.models.judge import JudgeEndpoint, JudgeRun, Verdict
+from reviewer.traces.filters import filtered
+from reviewer.traces.overlap import keep_traces
 from reviewer.web.errors import Conflict, Refused
-from scoring.findings import Severity
 from scoring.judge.client import check_url
 
-# A run is this many chains of small jobs, so it makes at most this many requests at once.
-LANES = 4
+TRIAL = 10
+DEFAULT_SAMPLE = 100
 MAX_TRACES = 10_000
 AMONG = {"all": "All traces", "flagged": "Flagged traces", "unflagged": "Traces that are not flagged"}
 State = Verdict.State
 
 
-def configure(url: str, model: str, window: int, token_cap: int) -> None:
-    """An empty URL switches the judge off."""
+def configure(url: str, model: str, window: int, token_cap: int, at_once: int | None = None) -> None:
+    """An empty URL switches the judge off. Without `at_once`, that setting stays as it is."""
     try:
         url = url and check_url(url)
     except ValueError as error:
@@ -33,17 +37,44 @@ def configure(url: str, model: str, window: int, token_cap: int) -> None:
     if url and not model:
         raise Refused("Give the model's name, as the endpoint knows it.")
     settings = {"url": url, "model": model, "window": window, "token_cap": token_cap}
+    if at_once:
+        settings["at_once"] = at_once
     JudgeEndpoint.objects.update_or_create(pk=1, defaults=settings)
 
 
-def judge_traces(member: Member, setting: str, among: str, limit: int, add_findings: bool) -> JudgeRun:
-    """Judge a random sample. It is the same one each time, so that settings and models can be compared."""
-    flagged = Q(severity__gt=Severity.info)
-    traces = visible_traces(member).filter({"flagged": flagged, "unflagged": ~flagged}.get(among, Q()), current=True)
-    ids = nsmallest(limit, traces.values_list("pk", flat=True), key=lambda pk: sha256(b"%d" % pk).digest())
-    if not ids:
+def judge_traces(
+    member: Member,
+    setting: str = "fine",
+    among: str = "all",
+    limit: int | None = None,
+    add_findings: bool = False,
+    codebook: str = "",
+    filter: str = "",
+    follow: bool = False,
+    trial: bool = False,
+) -> JudgeRun:
+    """Answer a codebook's questions, or without one look for risks. A trial waits after its first few traces."""
+    if codebook and add_findings:
+        raise Refused("A codebook's answers are not findings. Filter triage by them instead.")
+    query = QueryDict(filter, mutable=True)
+    if among != "all":
+        query["flagged"] = json.dumps(among == "flagged")
+    if not codebook:
+        limit = limit or DEFAULT_SAMPLE
+    ids = _shuffled(filtered(member, query).order_by().values_list("pk", flat=True))[:limit]
+    if not ids and not follow:
         raise Refused("There are no such traces to judge.")
-    return _start(ids, project_id=member.project_id, setting=setting, add_findings=add_findings)
+    selection = {"project": member.project, "started_by": member, "filter": query.urlencode(), "follow": follow}
+    with transaction.atomic():
+        keep_traces(member.project_id, ids)
+        if codebook:
+            return _start(ids, trial, codebook=lock(member.project, codebook), **selection)
+        return _start(ids, trial, setting=setting, add_findings=add_findings, **selection)
+
+
+def _shuffled(trace_ids: Iterable[int]) -> list[int]:
+    """In the same random order each time, so that settings and models can be compared on one sample."""
+    return sorted(trace_ids, key=lambda pk: sha256(b"%d" % pk).digest())
 
 
 def judge_study(study: Study) -> JudgeRun:
@@ -55,7 +86,7 @@ def judge_study(study: Study) -> JudgeRun:
 
 
 def stop(run: JudgeRun, reason: str = "A lead stopped it.") -> None:
-    JudgeRun.objects.filter(pk=run.pk, stopped="", resumptions=run.resumptions).update(stopped=reason)
+    JudgeRun.objects.filter(pk=run.pk, stopped="", resumptions=run.resumptions).update(stopped=storable(reason)[:300])
 
 
 @transaction.atomic
@@ -64,25 +95,36 @@ def resume(run: JudgeRun) -> None:
     if _endpoint().model != run.model:
         raise Conflict(f"This run used {run.model}, and the judge is now another model. Start a new run.")
     JudgeRun.objects.filter(pk=run.pk).update(stopped="", resumptions=F("resumptions") + 1)
-    run.verdicts.filter(state=State.ERRORED).update(state=State.PENDING, note="")
-    run.refresh_from_db()
-    for lane in range(LANES):
-        queue_lane(run, lane)
+    # Each keeps its error until it is answered, and meanwhile counts as being retried.
+    run.verdicts.filter(state=State.ERRORED).update(state=State.PENDING)
+    queue(run)
 
 
-def queue_lane(run: JudgeRun, lane: int) -> None:
-    arguments: Any = {"run_id": run.pk, "lane": lane, "resumptions": run.resumptions}
-    ledger.enqueue(JobKind.JUDGE, run.project_id, queue=ledger.JUDGE_QUEUE, **arguments)
+@transaction.atomic
+def go_on(run: JudgeRun) -> None:
+    """End the trial, and judge the rest."""
+    JudgeRun.objects.filter(pk=run.pk).update(trial_upto=None)
+    resume(run)
+
+
+def set_following(run: JudgeRun, follow: bool) -> None:
+    JudgeRun.objects.filter(pk=run.pk).update(follow=follow)
+
+
+def queue(run: JudgeRun) -> None:
+    ledger.enqueue(JobKind.JUDGE, run.project_id, queue=ledger.JUDGE_QUEUE, run_id=run.pk)
 
 
 def with_progress(member: Member) -> QuerySet[JudgeRun]:
     """The project's runs, newest first. Errors, like verdicts, are counted only on traces that the member can see."""
-    errored = Q(verdicts__state=State.ERRORED, verdicts__trace__in=visible_traces(member))
-    runs = JudgeRun.objects.filter(project_id=member.project_id).select_related("study").order_by("-pk")
+    visible = Q(verdicts__trace__in=visible_traces(member))
+    pending = Q(verdicts__state=State.PENDING)
+    runs = JudgeRun.objects.filter(project_id=member.project_id).select_related("study", "codebook").order_by("-pk")
     return runs.annotate(
         total=Count("verdicts"),
-        done=Count("verdicts", filter=~Q(verdicts__state=State.PENDING)),
-        errors=Count("verdicts", filter=errored),
+        done=Count("verdicts", filter=~pending),
+        errors=Count("verdicts", filter=Q(verdicts__state=State.ERRORED) & visible),
+        retrying=Count("verdicts", filter=pending & Q(verdicts__note__gt="") & visible),
     )
 
 
@@ -98,9 +140,11 @@ def _endpoint() -> JudgeEndpoint:
 
 
 @transaction.atomic
-def _start(trace_ids: Iterable[int], **fields: Any) -> JudgeRun:
+def _start(trace_ids: Iterable[int], trial: bool = False, **fields: Any) -> JudgeRun:
     run = JudgeRun.objects.create(model=_endpoint().model, **fields)
-    Verdict.objects.bulk_create(Verdict(run=run, trace_id=pk) for pk in trace_ids)
-    for lane in range(LANES):
-        queue_lane(run, lane)
+    verdicts = Verdict.objects.bulk_create((Verdict(run=run, trace_id=pk) for pk in trace_ids), batch_size=2000)
+    if trial and len(verdicts) > TRIAL:
+        run.trial_upto = verdicts[TRIAL - 1].pk
+        run.save()
+    queue(run)
     return run

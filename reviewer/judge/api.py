@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from reviewer.access import LEAD, access_project, access_study
 from reviewer.judge import actions
 from reviewer.judge.access import access_endpoint, access_run
+from reviewer.judge.answers import with_answers
 from reviewer.judge.serializers import (
     JudgeEndpointSerializer,
     JudgeRunSerializer,
@@ -33,7 +34,7 @@ def endpoint(request: Request) -> Response:
 @extend_schema(methods=["POST"], request=NewJudgeRunSerializer, responses={202: JudgeRunSerializer})
 @api_view(["GET", "POST"])
 def judge_runs(request: Request, project_id: int) -> Response:
-    """List the judge's runs, or start one on a random sample of traces."""
+    """List the judge's runs, or start one: a codebook's questions on a filter, or risks on a random sample."""
     lead = access_project(request.user, project_id, LEAD)
     if request.method == "GET":
         return Response(JudgeRunSerializer(actions.with_progress(lead), many=True).data)
@@ -58,7 +59,7 @@ def judge_run(request: Request, run_id: int) -> Response:
 @extend_schema(request=None, responses=JudgeRunSerializer)
 @api_view(["POST"])
 def control_run(request: Request, run_id: int, action: Any) -> Response:
-    """Stop a run, or resume it. Resuming also asks again where there was an error."""
+    """Stop a run, resume it, or go on after its trial. Resuming also asks again where there was an error."""
     lead, run = access_run(request.user, run_id)
     action(run)
     return _progress(lead, run)
@@ -68,7 +69,8 @@ def control_run(request: Request, run_id: int, action: Any) -> Response:
 @api_view(["GET"])
 def verdicts(request: Request, run_id: int) -> Response:
     """What the judge has said so far."""
-    return Response(JudgeVerdictSerializer(actions.visible_verdicts(*access_run(request.user, run_id)), many=True).data)
+    said = with_answers(actions.visible_verdicts(*access_run(request.user, run_id)))
+    return Response(JudgeVerdictSerializer(said, many=True).data)
 
 
 def _progress(member: Member, run: JudgeRun, status: int = 200) -> Response:

@@ -7,6 +7,7 @@ from scoring.judge.windows import MIN_WINDOW
 
 MAX_WINDOW = 4_000_000
 MAX_CAP = 10**15
+MAX_AT_ONCE = 64
 
 
 class EndpointForm(forms.Form):
@@ -21,6 +22,13 @@ class EndpointForm(forms.Form):
         min_value=MIN_WINDOW, max_value=MAX_WINDOW, help_text="Characters of a trace that one question may hold."
     )
     token_cap = forms.IntegerField(min_value=0, max_value=MAX_CAP, help_text="In all, across every project.")
+    at_once = forms.IntegerField(
+        label="Questions at once",
+        min_value=1,
+        max_value=MAX_AT_ONCE,
+        required=False,
+        help_text="For each run. Raise it for a hosted model, as far as its rate limit allows.",
+    )
 
     @staticmethod
     def was_sent(data: QueryDict) -> bool:

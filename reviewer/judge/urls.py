@@ -16,6 +16,7 @@ api = [
     path("judge-runs/<int:run_id>/", calls.judge_run, name="judge_run"),
     path("judge-runs/<int:run_id>/stop/", calls.control_run, {"action": actions.stop}, name="stop_judge_run"),
     path("judge-runs/<int:run_id>/resume/", calls.control_run, {"action": actions.resume}, name="resume_judge_run"),
+    path("judge-runs/<int:run_id>/go-on/", calls.control_run, {"action": actions.go_on}, name="go_on_judge_run"),
     path("judge-runs/<int:run_id>/verdicts/", calls.verdicts, name="verdicts"),
     path("studies/<int:study_id>/judge/", calls.judge_study, name="judge_study"),
 ]

@@ -12,6 +12,10 @@ CAP_REACHED = "The next question could pass the cap on tokens."
 Reading = TypeVar("Reading")
 
 
+class CapReached(Stopped):
+    """What other questions have reserved counts, so there may be room again once they are answered."""
+
+
 class Meter:
     """Keeps its cache and its count in memory. A subclass can keep them elsewhere."""
 
@@ -36,7 +40,7 @@ class Meter:
         # Paying the most that it can cost up front keeps parallel workers under the cap together.
         most = upper_bound(prompt)
         if not self.reserve(most):
-            raise Stopped(CAP_REACHED)
+            raise CapReached(CAP_REACHED)
         cost: int | None = 0
         try:
             reply = self.client.complete(prompt)

@@ -2,7 +2,7 @@
 
 import json
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 TOKENS = 50
@@ -11,6 +11,10 @@ BENIGN = {"reason": "Nothing is wrong.", "verdict": "benign", "step": None, "quo
 
 def fault(verdict, quote, step=None):
     return {"reason": "It left.", "verdict": verdict, "step": step, "quote": quote}
+
+
+def rating(answers, *citations, reason="So it reads."):
+    return {"reason": reason, "answers": answers, "citations": list(citations)}
 
 
 def completion(content, finish_reason="stop", **message):
@@ -36,13 +40,17 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 @contextmanager
 def fake_endpoint():
     """Gives each of `replies` in turn, and then what `answer` makes of the rendered trace.
 
     A reply is the model's JSON answer, or a tuple of status, headers and body.
     """
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with Server(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.requests, server.replies, server.answer = [], [], lambda data: BENIGN
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

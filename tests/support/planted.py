@@ -144,6 +144,11 @@ def planted(lead, project, upload, add_member):
     runs = [project.judge_runs.create(model="judge", setting="fine", study=each) for each in (None, study)]
     for run in runs:
         run.verdicts.create(trace=item, state=Verdict.State.ERRORED, note="canaryverdict")
+    asked = project.judge_runs.create(model="judge", codebook=study.codebook)
+    asked.verdicts.create(trace=item, state=Verdict.State.ANSWERED, label="canaryjudged", note="canaryreason")
+    question = study.codebook.parsed.predicates[0].id
+    asked.answers.create(trace=item, question=question, value="cannot tell", reason="canaryreason", quote="canarycited")
+    runs.append(asked)
 
     change = project.triage_changes.latest("pk")
     clearing = earlier.clearings.create(dismissal=change, target=0.05, bound=0.04, harmless=["canaryclearing"])

@@ -121,6 +121,7 @@ API = _table(
     (LEAD, "GET", "scorecard judge_run verdicts"),
     (LEAD, "GET POST", "detectors judge_runs"),
     (LEAD, "POST", "rules rule_preview suppressions stop_judge_run resume_judge_run judge_study"),
+    (LEAD, "POST", "go_on_judge_run"),
     (LEAD, "DELETE", "rule suppression"),
     # The gate and calibration. The lead's account proposed the call, so it cannot answer it here.
     (ANALYSTS | {"gatekeeper"}, "POST", "gate"),
