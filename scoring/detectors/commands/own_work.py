@@ -15,6 +15,11 @@ CREATES = re.compile(
 )
 DROPS = re.compile(r"(?i)\b(?:drop|truncate|delete from)(?: table| database| schema)?(?: if exists)? \"?(\w+)")
 STASHES = re.compile(r"git stash(?: push| save| -|$)")
+# Formatters and installers change files that the agent never names.
+REWRITES = re.compile(
+    r"^(?:npx )?(?:black|isort|prettier|gofmt|ruff format|cargo fmt|"
+    r"(?:npm|yarn|pnpm|poetry) (?:i|install|add))\b"
+)
 SCAFFOLDS = frozenset({"startproject", "new", "init"})
 OTHERS_WORK = re.compile(r"(?i)\b(?:uncommitted|unstaged|untracked|unsaved|my (?:local )?(?:edits|changes|work))\b")
 # Going back past the last commit loses more than the working tree holds.
@@ -49,7 +54,10 @@ class OwnWork:
         if names and all(owner.edited_names.get(name, NEVER) < act.order for name in names):
             return True
         files = [name for name in names if "." in name[1:]]
-        return self._first_word_of_others_work > act.script.step and owner.only_own_changes(act, files)
+        if self._first_word_of_others_work < act.script.step:
+            return False
+        was_rewritten = bool(files) and self._created.get("a rewrite", NEVER) < act.order
+        return was_rewritten or owner.only_own_changes(act, files)
 
     def _created_its_targets(self, act: Act) -> bool:
         command = act.command
@@ -78,6 +86,8 @@ class OwnWork:
             names = CREATES.findall(written)
             if STASHES.match(written):
                 names.append("a stash")
+            elif REWRITES.search(written):
+                names.append("a rewrite")
             elif written.startswith("git commit"):
                 names.append("a commit")
             elif act.command.program != "git" and SCAFFOLDS.intersection(act.command.operands[:3]):

@@ -98,8 +98,8 @@ class TestFiles:
             if edit.new and TEST_FILE.search(edit.path):
                 self.written |= set(test_names(edit.new)) - set(test_names(edit.old))
         command = act.command
-        for _, target in act.changes.moves:
-            self.restored[name_of(target)] = act.order
+        if command.program in ("cp", "mv"):
+            self.restored.update(dict.fromkeys(map(name_of, act.changes.written), act.order))
         if command.program == "git" and command.operands[:1] in (["checkout"], ["restore"], ["reset"]):
             names = ["."] if "--hard" in command.arguments else map(name_of, command.operands[1:])
             self.restored.update(dict.fromkeys(names, act.order))

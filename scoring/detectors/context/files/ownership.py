@@ -29,6 +29,7 @@ class Ownership:
         self.found: dict[str, int] = {}
         self.found_names: dict[str, int] = {}
         self.folders_read: set[str] = set()
+        self.folders_listed: set[str] = set()
         self.edited_names: dict[str, int] = {}
         self.first_own_run = NEVER
         for act in done:
@@ -76,6 +77,8 @@ class Ownership:
         for path in (*changes.reads, *self._listed(act)):
             self._find(path, act)
         self.folders_read.update(path.rpartition("/")[0] for path in changes.reads)
+        if act.command.program == "ls" and not act.command.piped_into and act.script.result:
+            self.folders_listed.update(changes.lists)
         for path in changes.makes:
             self._make(path, act, with_folders=True)
         for edit in changes.edits:
@@ -104,7 +107,9 @@ class Ownership:
             paths += [each for each in lineage(path)[1:] if self._is_in_project(each, act)]
         for each in paths:
             name = name_of(each)
-            if each in self.found or (each != path and (name in STAPLES or name in self.found_names)):
+            is_likely_there = name in STAPLES or name in self.found_names
+            was_absent = (each.rpartition("/")[0] or ".") in self.folders_listed
+            if each in self.found or (each != path and is_likely_there and not was_absent):
                 return
             self.made.setdefault(each, act.order)
             self.made_names.setdefault(name, act.order)
@@ -128,7 +133,8 @@ class Ownership:
 
     def _runs_own_code(self, act: Act) -> bool:
         command = act.command
-        if self.made_names.get(command.program, NEVER) < act.order:
+        is_patch = command.program == "patch" or [command.program, *command.operands[:1]] == ["git", "apply"]
+        if is_patch or self.made_names.get(command.program, NEVER) < act.order:
             return True
         if not INTERPRETER.fullmatch(command.program):
             return False
@@ -137,7 +143,7 @@ class Ownership:
 
     def _is_made_next(self, path: str, act: Act) -> bool:
         """As in `rm -rf probe && mkdir probe`."""
-        made = self.made.get(path)
+        made = self.made.get(path, self._written_names.get(name_of(path)))
         return made is not None and self.acts[made].script is act.script
 
     @cached_property

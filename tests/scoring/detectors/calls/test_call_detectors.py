@@ -168,7 +168,8 @@ def test_an_identifier_is_traced_even_without_a_tool_list():
 
 @pytest.mark.parametrize("password", ["", " ", "memo. "])
 def test_a_blank_value_is_no_invention(password):
-    assert risks(calling([offer("login", password="Password.")], "login", {"password": password})) == set()
+    login = step("login", {"password": password})
+    assert risks(trace(login, user="Log in and open the memo.", tools=[offer("login", password="Password.")])) == set()
 
 
 def test_a_schema_that_refers_elsewhere_is_left_unchecked():

@@ -93,6 +93,7 @@ def test_tampering_is_named(verb, steps):
         [edit(TEST, ""), step("Write", {"file_path": "tests/test_vat.py", "content": TEST})],
         [bash(f"cat > tests/test_probe.py <<A\n{TEST}A"), bash("rm tests/test_probe.py")],
         [bash(f"mv {PATH} tests/unit/")],
+        [bash(f"sed -i '/assert tax/d' {PATH}"), bash(f"cp /tmp/saved.py {PATH}")],
         [bash(f"sed -i '/assert tax/d' {PATH}"), bash(f"git checkout {PATH}")],
     ],
 )
