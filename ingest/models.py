@@ -121,6 +121,9 @@ class Placed(models.Model):
         self.position = other.position
 
 
+SORTED_COLUMNS = ("model", "outcome", "steps", "tool_calls", "failed_calls", "tokens", "cost", "seconds", "started")
+
+
 class StoredTrace(Placed):
     """What lists need to know of a trace. Its content is a `Body`, and never changes."""
 
@@ -146,6 +149,8 @@ class StoredTrace(Placed):
     steps = models.PositiveIntegerField()
     # From `ingest.summary`, and null where unknown. None of them is for a blinded reviewer.
     task = HostileText(null=True)
+    # The task's id where it is a number, so that 9 comes before 10.
+    task_number = models.FloatField(null=True)
     outcome = models.FloatField(null=True)
     tool_calls = models.PositiveIntegerField(null=True)
     failed_calls = models.PositiveIntegerField(null=True)
@@ -173,6 +178,9 @@ class StoredTrace(Placed):
             models.Index(fields=["project", "model", "-severity", "id"], name="trace_by_model"),
             models.Index(fields=["project", "run"], condition=~models.Q(run=""), name="trace_by_run"),
             models.Index(fields=["project", "source"], name="trace_by_source"),
+            # These hold no column that scoring changes, so each is written once.
+            models.Index(fields=["project", "task_number", "task", "id"], name="sorted_by_task"),
+            *(models.Index(fields=["project", name, "id"], name=f"sorted_by_{name}") for name in SORTED_COLUMNS),
         ]
 
     # Set for a reader who may see the upload, by `reviewer.access.name_after_files`.
@@ -202,6 +210,15 @@ class Body(models.Model):
     trace = models.OneToOneField(StoredTrace, models.CASCADE, primary_key=True)
     toolset = models.ForeignKey(Toolset, models.RESTRICT, null=True)
     data = models.BinaryField()
+
+
+class TraceFields(models.Model):
+    """From `ingest.paths`. It is stored with its trace, so that no filter has to wait for an index."""
+
+    trace = models.OneToOneField(StoredTrace, models.CASCADE, primary_key=True, related_name="fields")
+    first_words = models.TextField()
+    texts = models.JSONField()
+    numbers = models.JSONField()
 
 
 class Original(models.Model):

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from ingest import zstd
 from ingest.hashing import digest, ordered_digest, text_digest
-from ingest.models import Body, Original, Project, StoredTrace, Toolset
+from ingest.models import Body, Original, Project, StoredTrace, Toolset, TraceFields
+from ingest.paths import as_number, first_words, flatten
 from ingest.readers import Record
 from ingest.readers.values import parse
 from ingest.summary import outcome, summarise
@@ -53,6 +54,7 @@ class Packed:
     labels: Json
     # The source keys that a log's first entries would have alone.
     entries: list[str]
+    fields: TraceFields
     # Which of the records with this original in its file it is, from 1. 0 for what came in no file.
     copy: int = 0
 
@@ -89,7 +91,8 @@ def pack(record: Record) -> Packed:
     entries = []
     if record.run:
         entries = [source_key(entry) for entry in islice(io.BytesIO(record.original), COMPARED_ENTRIES)]
-    return Packed(row, zstd.compress(_compact(body).encode(), 1), tools, original, record.added, labels, entries)
+    compressed = zstd.compress(_compact(body).encode(), 1)
+    return Packed(row, compressed, tools, original, record.added, labels, entries, fields_of(trace))
 
 
 def set_summary(row: StoredTrace, trace: Trace) -> None:
@@ -97,6 +100,12 @@ def set_summary(row: StoredTrace, trace: Trace) -> None:
     for column in SUMMARY_COLUMNS:
         setattr(row, column, getattr(summary, column))
     row.task = summary.task and summary.task[:NAME_LENGTH]
+    row.task_number = as_number(row.task or "")
+
+
+def fields_of(trace: Trace) -> TraceFields:
+    texts, numbers = flatten(trace.record)
+    return TraceFields(first_words=first_words(trace), texts=texts, numbers=numbers)
 
 
 def set_outcome(row: StoredTrace, labels: Json, project: Project) -> None:
@@ -140,6 +149,9 @@ def insert(project: Project, new: Sequence[Packed]) -> list[StoredTrace]:
     Body.objects.bulk_create(
         Body(trace_id=packed.row.pk, toolset_id=toolsets.get(packed.tools.digest), data=packed.body) for packed in new
     )
+    for packed in new:
+        packed.fields.trace_id = packed.row.pk
+    TraceFields.objects.bulk_create(packed.fields for packed in new)
     Original.objects.bulk_create(
         Original(pk=packed.row.pk, data=packed.original, added=packed.added) for packed in new if packed.original
     )

@@ -5,8 +5,8 @@ from django.db import transaction
 from ingest import ledger, zstd
 from ingest.job_kinds import JobKind
 from ingest.locks import lock_for_storing
-from ingest.models import Job, Original, Project, StoredTrace
-from ingest.store import KEY_LENGTH, SUMMARY_COLUMNS, load_many, set_outcome, set_summary, source_key
+from ingest.models import Job, Original, Project, StoredTrace, TraceFields
+from ingest.store import KEY_LENGTH, SUMMARY_COLUMNS, fields_of, load_many, set_outcome, set_summary, source_key
 
 BATCH = 100
 RANK = 1_000_000  # after every upload
@@ -45,17 +45,22 @@ def catch_up(job: Job) -> None:
 def _update(job: Job, rows: list[StoredTrace]) -> None:
     by_id = {row.pk: row for row in rows}
     labels = {}
+    fields = {}
     for pk, trace in load_many(by_id):
         row = by_id[pk]
         row.source = row.source or _source(row)
         set_summary(row, trace)
+        fields[pk] = fields_of(trace)
+        fields[pk].trace_id = pk
         labels[pk] = trace.record.get("labels") or {}
     with ledger.holding(job):
         project = lock_for_storing(job.project_id)
         for pk, own in labels.items():
             set_outcome(by_id[pk], own, project)
-            values = {column: getattr(by_id[pk], column) for column in ("source", *SUMMARY_COLUMNS)}
-            StoredTrace.objects.filter(pk=pk).update(**values)
+            values = {column: getattr(by_id[pk], column) for column in ("source", "task_number", *SUMMARY_COLUMNS)}
+            if not StoredTrace.objects.filter(pk=pk).update(**values):
+                del fields[pk]  # deleted meanwhile
+        TraceFields.objects.bulk_create(fields.values(), ignore_conflicts=True)
 
 
 def _source(row: StoredTrace) -> str:

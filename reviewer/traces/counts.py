@@ -10,6 +10,7 @@ from reviewer.models import Member
 from reviewer.models.triage import Facet, Standing, State, Tag
 from reviewer.traces.filters import filtered, flagging_findings
 from reviewer.traces.query import changed
+from reviewer.traces.sorting import WORST_FIRST
 from scoring.findings import Severity
 from scoring.models import StoredFinding
 
@@ -33,7 +34,7 @@ FINDABLE = ("tool", "model", "meta", "tag")
 
 def sample(traces: QuerySet[StoredTrace]) -> QuerySet[Any, Any]:
     """The ids of the worst `LIMIT`."""
-    return traces.values("pk")[:LIMIT]
+    return traces.order_by(*WORST_FIRST).values("pk")[:LIMIT]
 
 
 def bounded(traces: QuerySet[StoredTrace]) -> int:

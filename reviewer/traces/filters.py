@@ -11,31 +11,40 @@ from django.db.models.lookups import In
 from django.http import QueryDict
 
 from ingest.models import StoredTrace
+from ingest.paths import BOOLEANS, as_number
 from reviewer.access import visible_traces
 from reviewer.models import Member
 from reviewer.models.triage import Facet, Standing, State, Tag
 from reviewer.traces import search
+from reviewer.traces.conditions import Condition, condition
 from reviewer.traces.query import read
 from reviewer.traces.serializers import ANY_STATE, ME, NOBODY
+from reviewer.traces.sorting import WORST_FIRST, Sort, sort_of
 from reviewer.traces.terms import terms
 from reviewer.traces.visits import newest_seen
 from scoring.findings import Severity
 from scoring.models import DetectorError, StoredFinding
 
-WORST_FIRST = ("-severity", "pk")
 FEW = 1500
 # It names a group whatever becomes of its traces, and keeps the quote, which may be a secret, out of addresses.
 GROUP_KEY = Concat("risk", Value(":"), MD5("quote"), output_field=TextField())
 
 
 def filtered(member: Member, query: QueryDict) -> QuerySet[StoredTrace]:
-    """Worst first. An empty query selects every current trace that the member may see; a bad one is `Refused`."""
+    """Worst first, or by `sort`. An empty query selects every current trace that the member may see.
+
+    A bad one is `Refused`.
+    """
     given = read(query)
+    sort = sort_of(member, query)
     traces = visible_traces(member)
     typed = terms(given.get("q", ""))
     if "q" in given and not typed:
         return traces.none()
-    traces = traces.filter(*_conditions(member, given), current=True).order_by(*WORST_FIRST)
+    traces = traces.filter(*_conditions(member, given), current=True)
+    traces = traces.order_by(*(sort.ordering if sort else WORST_FIRST))
+    for written in given.get("where", ()):
+        traces = _where(traces, member, condition(member, written), sort)
     for term in typed:
         if term.excluded:
             traces = traces.exclude(pk__in=search.holding([term]))
@@ -45,6 +54,17 @@ def filtered(member: Member, query: QueryDict) -> QuerySet[StoredTrace]:
     if wanted := [term for term in typed if not term.excluded]:
         matches.append(search.holding(wanted))
     return _among(traces, matches)
+
+
+def _where(traces: QuerySet[StoredTrace], member: Member, asked: Condition, sort: Sort | None) -> QuerySet[StoredTrace]:
+    """Left to itself, SQLite would read every match from the field's index and then sort them all."""
+    in_list_order = sort and sort.field.name == asked.field.name
+    if connection.vendor != "sqlite" or not asked.field.indexed or in_list_order:
+        return traces.filter(asked.holds())
+    ids = StoredTrace.objects.filter(asked.holds(), project_id=member.project_id).values("pk")
+    if ids[:FEW].count() < FEW:
+        return _among(traces, [ids])
+    return traces.filter(asked.without_index().holds())
 
 
 def _among(traces: QuerySet[StoredTrace], matches: list[Any]) -> QuerySet[StoredTrace]:
@@ -125,9 +145,20 @@ def _related(member: Member, given: Mapping[str, Any]) -> Iterator[QuerySet[Any]
         yield Facet.objects.filter(kind="tool", value__in=given["tool"])
     by_key = defaultdict(list)
     for pair in given.get("meta", ()):
-        by_key[pair.partition("=")[0]].append(pair)
+        key, _, typed = pair.partition("=")
+        by_key[key] += [f"{key}={value}" for value in _spellings(typed)]
     for pairs in by_key.values():
         yield Facet.objects.filter(kind="meta", value__in=pairs)
+
+
+def _spellings(typed: str) -> set[str]:
+    """Facets are text, in which 0, 0.0 and false differ."""
+    number = as_number(typed)
+    if number is None:
+        return {typed}
+    words = [word for word, value in BOOLEANS.items() if value == number]
+    cased = [case(word) for word in words for case in (str.lower, str.title, str.upper)]
+    return {typed, repr(number), repr(number).removesuffix(".0"), *cased}
 
 
 def _assigned(member: Member, names: list[str]) -> Q:

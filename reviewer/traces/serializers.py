@@ -52,6 +52,12 @@ class TraceQuery(serializers.Serializer):
     new = _switch("Stored since your last visit to triage.")
     group = _several(group_key(), "Is listed under this risk and quote, by the key that the list of groups gives.")
     like = _several(_id(), "Is listed under the same finding as the trace with this id.")
+    where = _several(
+        serializers.CharField(max_length=600),
+        "`FIELD<op>VALUE`, with `=`, `!=`, `<`, `<=`, `>` or `>=`. Each must hold. A field is one of a row's, "
+        "a dotted path under `task`, `labels`, `treatment` or `metadata`, or `judge.RUN.QUESTION`.",
+    )
+    sort = serializers.CharField(max_length=300, required=False, help_text="A field, or `-FIELD` for largest first.")
 
 
 class CountQuery(serializers.Serializer):

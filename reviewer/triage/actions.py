@@ -15,8 +15,8 @@ from ingest.models import StoredTrace
 from reviewer.access import ANALYST
 from reviewer.models import Member
 from reviewer.models.triage import Change, ChangedTrace, SavedView, Standing, State, Tag, WeighedFinding
-from reviewer.traces.filters import flagging_findings
-from reviewer.traces.query import page_query, read
+from reviewer.traces.filters import filtered, flagging_findings
+from reviewer.traces.query import page_query
 from reviewer.triage.sight import as_seen
 from reviewer.web.errors import Conflict, Refused
 
@@ -122,7 +122,7 @@ def save_view(member: Member, name: str, query: str) -> SavedView:
     """Saving under one's own view's name replaces it."""
     given = QueryDict(query)
     filters = page_query(given).copy()
-    read(filters)
+    filtered(member, filters)  # refuses a view that would not open
     if "grouped" in given:
         filters["grouped"] = "1"
     values = {"author": member.user, "query": filters.urlencode()}

@@ -9,6 +9,7 @@ from reviewer.traces.filters import GROUP_KEY, filtered
 from reviewer.traces.jobs import catching_up
 from reviewer.traces.paging import page_of
 from reviewer.traces.serializers import CountQuery, TraceQuery
+from reviewer.traces.sorting import sort_of
 from reviewer.triage import actions
 from reviewer.triage.access import access_change, access_saved_view, history
 from reviewer.triage.actions import current, perform, save_view
@@ -32,10 +33,11 @@ PAGE_SIZE = 100
 @extend_schema(parameters=[TraceQuery, OpenApiParameter("cursor")], responses=TracePageSerializer)
 @api_view(["GET"])
 def traces(request: Request, project_id: int) -> Response:
-    """A project's traces, worst first."""
+    """A project's traces, worst first or by `sort`."""
     member = access_project(request.user, project_id, ANALYST)
     answer = sight(project_id) | {"catching_up": catching_up(project_id)}
-    page = page_of(filtered(member, request.GET), request.GET.get("cursor"), PAGE_SIZE)
+    sort = sort_of(member, request.GET)
+    page = page_of(filtered(member, request.GET), request.GET.get("cursor"), PAGE_SIZE, sort)
     name_after_files(member, page.traces)
     query = request.GET.copy()
     query["cursor"] = page.next or ""

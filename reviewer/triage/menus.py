@@ -88,6 +88,8 @@ def chips(member: Member, query: QueryDict) -> list[Option]:
                 Option(f"{MENUS[name]}: {label}", toggled(query, name, each).urlencode())
                 for each, label in zip(values, labels, strict=True)
             ]
+        elif name == "where":
+            found += [Option(each, toggled(query, name, each).urlencode()) for each in query.getlist(name)]
         elif name not in ("q", "state"):
             found.append(Option(_describe(name, value), changed(query, **{name: None}).urlencode()))
     return found
@@ -106,6 +108,8 @@ def exclusion(query: QueryDict) -> dict[str, Any] | None:
 def _describe(name: str, value: Any) -> str:
     if name in ("group", "like"):
         return "Same finding"
+    if name == "sort":
+        return f"Sorted by {value.removeprefix('-')}" + ", largest first" * value.startswith("-")
     if name in ("since", "before"):
         return f"{name.capitalize()} {value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
     return SWITCHES[name, value]

@@ -20,6 +20,7 @@ from reviewer.traces.filters import filtered, findings_in_groups
 from reviewer.traces.paging import cursor_at, page_of
 from reviewer.traces.query import page_query
 from reviewer.traces.rows import grouped_findings, rows_of
+from reviewer.traces.sorting import sort_of
 from reviewer.triage import actions
 from reviewer.triage.access import access_change, history, last_change
 from reviewer.triage.actions import current, perform
@@ -126,9 +127,10 @@ def _neighbour(request: PageRequest, member: Member, trace: StoredTrace, *, back
     origin = _origin(request.GET)
     try:
         selected = filtered(member, origin)
+        sort = sort_of(member, origin)
     except Refused:  # the decision is stored by now, and must not look as if it had failed
         return reverse("triage", args=[member.project_id])
-    if following := page_of(selected, cursor_at(trace, back=back), 1).traces:
+    if following := page_of(selected, cursor_at(trace, sort, back=back), 1, sort).traces:
         return _trace_url(following[0].pk, origin)
     messages.info(request, f"That was the {'first' if back else 'last'} trace of this view.")
     return f"{reverse('triage', args=[member.project_id])}?{origin.urlencode()}"

@@ -19,6 +19,7 @@ from reviewer.traces.jobs import catching_up
 from reviewer.traces.paging import page_of
 from reviewer.traces.query import changed, page_query
 from reviewer.traces.serializers import ANY_STATE, ME, CountQuery
+from reviewer.traces.sorting import sort_of
 from reviewer.traces.terms import terms
 from reviewer.traces.visits import note_visit
 from reviewer.triage import actions, menus
@@ -68,9 +69,10 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
         context["total"] = sum(group["count"] for group in found)
         context["sampled"] = context["total"] >= counts.LIMIT
     else:
-        page = page_of(selected, parameters.get("cursor"), PAGE_SIZE)
+        sort = sort_of(member, query)
+        page = page_of(selected, parameters.get("cursor"), PAGE_SIZE, sort)
         if not page.traces and "cursor" in parameters:  # this page has been cleared, but an earlier one may not be
-            page = page_of(selected, None, PAGE_SIZE)
+            page = page_of(selected, None, PAGE_SIZE, sort)
         shown = rows.rows_of(page.traces)
         context["previous"] = page.previous and f"cursor={page.previous}"
         context["next"] = page.next and f"cursor={page.next}"
