@@ -21,6 +21,7 @@ SUBJECTS = (
     "projects.scores",
     "reading",
     "results",
+    "results.rates",
     "studies",
     "timeline",
     "triage",

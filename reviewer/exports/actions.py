@@ -26,9 +26,9 @@ def export_study(study: Study, suffix: str, query: QueryDict) -> StreamingHttpRe
     return export(StudySource(study), suffix, options, NoDeletion(study.project_id))
 
 
-def export_bundle(study: Study, query: QueryDict) -> StreamingHttpResponse:
+def export_bundle(lead: Member, study: Study, query: QueryDict) -> StreamingHttpResponse:
     with NoDeletion(study.project_id):
-        content = bundle(study, _options(BundleQuery, query))
+        content = bundle(lead, study, _options(BundleQuery, query))
         first = next(content)  # by which time every trace has been read
     return download(chain([first], content), f"study-{study.pk}", "zip")
 

@@ -25,7 +25,7 @@ def study(request: Request, study_id: int, suffix: str) -> StreamingHttpResponse
 @api_view(["GET"])
 def bundle(request: Request, study_id: int) -> StreamingHttpResponse:
     """A closed study with its codebook, log, report and hashes, for `tracejury verify`."""
-    return actions.export_bundle(access_results(request.user, study_id)[1], request.query_params)
+    return actions.export_bundle(*access_results(request.user, study_id), request.query_params)
 
 
 @extend_schema(parameters=[SUFFIX, TraceQuery, ExportQuery], responses=FILES)

@@ -12,7 +12,8 @@ from django.template.loader import render_to_string
 
 from ingest.trace import Json
 from reviewer.exports.streams import reviewed
-from reviewer.models import Study
+from reviewer.models import Member, Study
+from reviewer.results.rates.sources import every_rate
 from reviewer.results.report import report_context
 from reviewer.studies import log
 from reviewer.studies.records import load_record
@@ -21,13 +22,14 @@ from scoring.corpus import writers
 from scoring.corpus.options import Options
 from scoring.corpus.redaction import Redactor, redact_reviewed
 from scoring.results.hash_chain import sealed
+from scoring.results.rates import Rates, Tally
 from scoring.results.record import StudyRecord
-from scoring.results.verify import MANIFEST
+from scoring.results.verify import FORMAT, MANIFEST
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
 
 
-def bundle(study: Study, options: Options) -> Iterator[bytes]:
+def bundle(lead: Member, study: Study, options: Options) -> Iterator[bytes]:
     if not study.closed:
         raise Conflict("Close the study first. A bundle is the record of a finished one.")
     head = log.head(study)
@@ -35,10 +37,17 @@ def bundle(study: Study, options: Options) -> Iterator[bytes]:
     record = load_record(study)
     if log.head(study) != head:
         raise Conflict("The study changed while it was being read. Try again.")
-    return _zipped(_files(study, record, traces, options, head))
+    return _zipped(_files(study, record, traces, options, head, every_rate(lead, study, record)))
 
 
-def _files(study: Study, record: StudyRecord, traces: dict[int, int], options: Options, head: tuple[int, str]) -> Files:
+def _files(
+    study: Study,
+    record: StudyRecord,
+    traces: dict[int, int],
+    options: Options,
+    head: tuple[int, str],
+    rates: list[Rates],
+) -> Files:
     with TemporaryFile() as corpus:
         splits = _write_corpus(corpus, record, traces, options)
         corpus.seek(0)
@@ -50,10 +59,13 @@ def _files(study: Study, record: StudyRecord, traces: dict[int, int], options: O
                 f"data/{split}.parquet",
                 writers.parquet_file(rows, writers.parquet_columns(bool(options.test_percent))),
             )
-    context = report_context(study, record, head)
+    if options.redact:
+        for each in rates:
+            _redact_tally(each.tally)
+    context = report_context(study, record, head, rates)
     context.update(options=options, splits=splits)
     about = {
-        "format": 2 if record.withdrawn else 1,
+        "format": FORMAT,
         "name": study.name,
         "redacted": options.redact,
         "study": record.study,
@@ -67,6 +79,7 @@ def _files(study: Study, record: StudyRecord, traces: dict[int, int], options: O
     yield "adjudications.jsonl", writers.json_lines(record.adjudications)
     yield "log.jsonl", writers.json_lines(entries)
     yield "figures.json", [json.dumps(context["figures"].as_json(), indent=2).encode()]
+    yield "rates.json", [json.dumps([each.for_bundle() for each in rates]).encode()]
     yield "report.html", [render_to_string("results/report.html", context).encode(errors="replace")]
     yield "README.md", [render_to_string("exports/card.md", context).encode(errors="replace")]
 
@@ -94,6 +107,12 @@ def _redact_texts(records: list[Json], trace: Json | None = None) -> Redactor:
     for each in records:
         each.update({key: redactor.redact(each[key]) for key in sealed(each)})
     return redactor
+
+
+def _redact_tally(tally: Tally) -> None:
+    """A label's key and values are text from the traces."""
+    texts = [tally.source, tally.title, tally.mapping]
+    tally.source, tally.title, tally.mapping = Redactor(None, texts).redact(texts)
 
 
 def _zipped(files: Files) -> Iterator[bytes]:

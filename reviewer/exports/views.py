@@ -13,7 +13,7 @@ def export_study(request: PageRequest, study_id: int) -> HttpResponseBase:
     member, study = access_results(request.user, study_id)
     suffix = request.GET.get("as")
     if suffix == "bundle":
-        return actions.export_bundle(study, request.GET)
+        return actions.export_bundle(member, study, request.GET)
     if suffix in FORMATS:
         return actions.export_study(study, suffix, request.GET)
     context = {"member": member, "study": study, "count": study.items.filter(practice=False).count()}

@@ -7,6 +7,7 @@ from reviewer.models import (  # noqa: F401
     judge,
     live,
     operations,
+    rates,
     reading,
     results,
     submissions,

@@ -88,4 +88,4 @@ def withdraw_import(request: Request, study_id: int, import_number: int) -> Resp
 @api_view(["GET"])
 def report(request: Request, study_id: int) -> HttpResponse:
     """The report, as one HTML file that loads nothing."""
-    return report_response(access_results(request.user, study_id)[1])
+    return report_response(*access_results(request.user, study_id))

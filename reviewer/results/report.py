@@ -8,11 +8,13 @@ from django.http import HttpResponse
 from django.template.loader import render_to_string
 
 from ingest.trace import BEHAVIOUR, Json
-from reviewer.models import Study
+from reviewer.models import Member, Study
+from reviewer.results.rates.sources import every_rate
 from reviewer.studies import log
 from reviewer.studies.exposure import describe
 from reviewer.studies.records import load_record
 from scoring.results.figures import Figures
+from scoring.results.rates import Rates
 from scoring.results.record import PERSON, StudyRecord
 from scoring.stats.agreement import RESAMPLES, SEED
 
@@ -21,13 +23,15 @@ MOST_PAIRS = 6
 MOST_LISTED = 500
 
 
-def report_response(study: Study) -> HttpResponse:
-    page = render_to_string("results/report.html", report_context(study, load_record(study), log.head(study)))
+def report_response(lead: Member, study: Study) -> HttpResponse:
+    record = load_record(study)
+    context = report_context(study, record, log.head(study), every_rate(lead, study, record))
+    page = render_to_string("results/report.html", context)
     headers = {"Content-Disposition": f'attachment; filename="study-{study.pk}-report.html"'}
     return HttpResponse(page.encode(errors="replace"), headers=headers)
 
 
-def report_context(study: Study, record: StudyRecord, head: tuple[int, str]) -> dict[str, Any]:
+def report_context(study: Study, record: StudyRecord, head: tuple[int, str], rates: list[Rates]) -> dict[str, Any]:
     figures = Figures(record)
     shown = {path.split(".")[0] for path in record.codebook.shows}
     disputable = [each for each in record.results if each.disputed or each.adjudication or each.differs_from_codebook]
@@ -36,6 +40,7 @@ def report_context(study: Study, record: StudyRecord, head: tuple[int, str]) -> 
         "record": record,
         "codebook": record.codebook,
         "figures": figures,
+        "every_rate": rates,
         "design": record.study["design"],
         "filter": unquote_plus(record.study["design"].get("filter", "")),
         "hidden": [key for key in TRACE_KEYS if key not in shown],

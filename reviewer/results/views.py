@@ -16,6 +16,7 @@ from reviewer.results.actions import adjudication, imports
 from reviewer.results.forms import AdjudicationForm, ImportForm
 from reviewer.results.latest import figures_of
 from reviewer.results.past_imports import past_imports
+from reviewer.results.rates.views import panel_or_promise
 from reviewer.results.report import report_response
 from reviewer.results.selection import Selection
 from reviewer.studies import log
@@ -46,11 +47,13 @@ def results(request: PageRequest, study_id: int) -> HttpResponse:
         "head": log.head(study)[1],
     }
     # A click on a matrix needs none of the bootstraps above it.
-    return render(request, f"results/{'_explore' if request.htmx.target == 'explore' else 'results'}.html", context)
+    if request.htmx.target == "explore":
+        return render(request, "results/_explore.html", context)
+    return render(request, "results/results.html", context | panel_or_promise(request, member, study))
 
 
 def report(request: PageRequest, study_id: int) -> HttpResponse:
-    return report_response(access_results(request.user, study_id)[1])
+    return report_response(*access_results(request.user, study_id))
 
 
 def adjudicate(request: PageRequest, item_id: int) -> HttpResponse:

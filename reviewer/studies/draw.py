@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 
 from ingest.fields import storable
+from ingest.hashing import digest
 from ingest.models import StoredTrace
 from ingest.store import load, load_many
 from ingest.trace import Json, Trace
@@ -26,6 +27,7 @@ from scoring.stats.replays import behaviour_key, request_keys
 NOT_FLAGGED = "not flagged"
 NO_VALUE = "(none)"
 ADDED = "not flagged, added"
+DRAWN_BY = ("filter", "method", "size", "stratify_by", "unflagged", "seed")
 BY_COLUMN = ("risk", "severity", "model")
 # The parts of a filter that no unflagged trace could meet.
 ABOUT_FINDINGS = ("risk", "severity", "detector", "like", "state", "assignee", "tag")
@@ -51,6 +53,7 @@ class Draw:
         self.traces = sum(unit.rows for unit in units)
         self.population = Counter(unit.stratum for unit in units)
         self.sampled = Counter(unit.stratum for unit in self.items)
+        self.frame = _frame(units)
         self._read_items()
 
     @property
@@ -59,8 +62,7 @@ class Draw:
 
     def record(self) -> Json:
         """What `Study.design` keeps, and a report prints."""
-        kept = ("filter", "method", "size", "stratify_by", "unflagged", "seed")
-        return {name: getattr(self.design, name) for name in kept} | {
+        return {name: getattr(self.design, name) for name in DRAWN_BY} | {
             "traces": self.traces,
             "population": self.population.total(),
             "items": len(self.items),
@@ -149,6 +151,14 @@ class Draw:
             for unit, key in zip(units.values(), keys, strict=True):
                 unit.request = key
         self.leaks = finder.leaks()
+
+
+def _frame(units: list[Unit]) -> dict[str, list[int]]:
+    """What `Frame.strata` keeps."""
+    strata = defaultdict(list)
+    for unit in units:
+        strata[unit.stratum].append(unit.trace)
+    return {digest(name): ids for name, ids in strata.items()}
 
 
 def _column_stratum(by: str, value: int | str) -> str:

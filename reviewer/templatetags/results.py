@@ -6,11 +6,15 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from ingest.trace import Json
+from scoring.codebooks import in_words
 from scoring.results import printing
+from scoring.results.claims import Claim
 from scoring.stats.agreement import COEFFICIENTS
 
 register = template.Library()
 register.filter("share", printing.share)
+register.filter("rate", printing.rate)
+register.filter("percent", printing.percent)
 
 
 @register.filter
@@ -29,6 +33,19 @@ def coefficient_table(heading: str, *groups: Any) -> Json:
     notes = dict(zip(reasons, ascii_lowercase, strict=False))
     cells = [[each | {"note": notes.get(each["why"])} for each in coefficients(row)] for row in rows]
     return {"heading": heading, "names": COEFFICIENTS.values(), "rows": zip(rows, cells, strict=True), "notes": notes}
+
+
+@register.filter
+def answers_on(answers: Json, claims: list[Claim]) -> list[tuple[str, str]]:
+    """Each question that these claims are about, with its answer in words."""
+    asked = {claim.question.id: claim.question.question for claim in claims if claim.question}
+    return [(question, in_words(answers.get(name))) for name, question in asked.items()]
+
+
+@register.filter
+def in_a_hundred(share: float) -> int:
+    """Rounded down, so that a disagreement never vanishes."""
+    return int(round(share * 100, 6))
 
 
 @register.filter

@@ -50,6 +50,13 @@ class ItemResult:
         return None if self.disputed or len(self.people) < self.seats else next(iter(self.classes.values()))
 
     @property
+    def deciding(self) -> dict[str, Json]:
+        """The labels that say what people think of it, by their author: the adjudication, or else the reviewers'."""
+        if self.adjudication:
+            return {self.adjudication["adjudicator"]: self.adjudication}
+        return self.people
+
+    @property
     def differs_from_codebook(self) -> bool:
         return bool(self.consensus and self.codebook_class) and self.consensus != self.codebook_class
 

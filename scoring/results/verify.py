@@ -25,11 +25,12 @@ from scoring.corpus.options import without_review
 from scoring.corpus.writers import as_text, parquet_row
 from scoring.results import hash_chain
 from scoring.results.figures import Figures
-from scoring.results.printing import printed_values
+from scoring.results.printing import printed_rates, printed_values
+from scoring.results.rates import Rates, Tally
 from scoring.results.record import PERSON, StudyRecord
 
-# In format 2 the log can withdraw an import. A bundle states the oldest format that can hold it.
-FORMATS = (1, 2)
+# In format 2 the log can withdraw an import. Format 3 adds the rates.
+FORMAT = 3
 MANIFEST = "SHA256SUMS"
 # Fewer characters could match some entry of a long log by chance.
 SHORTEST_HEAD = 8
@@ -47,6 +48,8 @@ def verify(path: Path, head: str = "") -> Iterator[str]:
     try:
         for check in (_files, _chain, _start, _verdicts, _figures, _corpus, _parquet):
             yield check(bundle)
+        if bundle.has_rates:
+            yield _rates(bundle)
     except (*DAMAGE, *ZIP_DAMAGE) as error:
         raise BadBundle(f"The bundle is damaged, or is not one: {error!r}, after opening {bundle.opened}.") from error
     if deleted := bundle.record.deleted:
@@ -89,8 +92,13 @@ class Bundle:
     @cached_property
     def about(self) -> Json:
         about = json.loads(self.text("study.json"))
-        _expect(about["format"] in FORMATS, f"The bundle has format {about['format']}; this release reads 1 and 2.")
+        known = about["format"] in range(1, FORMAT + 1)
+        _expect(known, f"The bundle has format {about['format']}; this release reads 1 to {FORMAT}.")
         return about
+
+    @property
+    def has_rates(self) -> bool:
+        return self.about["format"] >= 3 or "rates.json" in self.names
 
     @cached_property
     def log(self) -> list[Json]:
@@ -201,8 +209,25 @@ def _figures(bundle: Bundle) -> str:
     for place in _differences(json.loads(bundle.text("figures.json")), figures.as_json(), "figures.json"):
         raise BadBundle(f"The labels do not give {place}.")
     printed = re.findall(r"data-figure>([^<]*)<", bundle.text("report.html"))
-    _expect(printed == printed_values(figures), "report.html prints figures that the labels do not give.")
+    with_shares = not bundle.has_rates or bool(figures.counts["consensus"])
+    expected = printed_values(figures, with_shares=with_shares)
+    _expect(printed == expected, "report.html prints figures that the labels do not give.")
     return "The figures in figures.json and report.html follow from the labels."
+
+
+def _rates(bundle: Bundle) -> str:
+    stated = json.loads(bundle.text("rates.json"))
+    every = [Rates(bundle.record, Tally(**each["tally"])) for each in stated]
+    for at, rates in enumerate(every):
+        _expect(rates.fits_the_design, f"rates.json/{at} counts answers that the study's strata cannot hold.")
+        for place in _differences(stated[at]["figures"], rates.as_json(), f"rates.json/{at}/figures"):
+            raise BadBundle(f"The labels do not give {place}.")
+    printed = re.findall(r"data-rate>([^<]*)<", bundle.text("report.html"))
+    expected = [text for rates in every for text in printed_rates(rates)]
+    _expect(printed == expected, "report.html prints rates that the labels do not give.")
+    if any(rates.tally.source for rates in every):
+        return "The rates follow from the labels and from the machines' answers, which the log does NOT cover."
+    return "The rates follow from the labels."
 
 
 def _corpus(bundle: Bundle) -> str:

@@ -12,7 +12,7 @@ class Interval(NamedTuple):
 
 
 class Stratum(NamedTuple):
-    hits: int
+    hits: float
     sampled: int
     population: float
 

@@ -43,6 +43,7 @@ QUERIES = [
     ("/export/$", "as=jsonl"),
     ("/export/$", "as=bundle"),
     ("/scorecard/$", "truth=labels:earlier"),
+    *(("/rates/$", f"source={name}&rates={name}") for name in ("codebook", "labels.earlier")),
     ("/compare/$", "name=can"),
     ("/changes/$", "old=security-endpoint&new=leaky-example"),
 ]

@@ -7,6 +7,7 @@ from django.utils import timezone
 from ingest.models import StoredTrace
 from reviewer.codebooks.actions import find, lock
 from reviewer.models import Assignment, Item, Member, Study
+from reviewer.models.rates import Frame
 from reviewer.studies import log
 from reviewer.studies.actions import pool
 from reviewer.studies.design import Design
@@ -48,6 +49,7 @@ def start_drawn(lead: Member, draw: Draw) -> Study:
         design=draw.record() | {"started_by": lead.user.username},
     )
     study.population.add(*draw.trace_ids)
+    Frame.objects.create(study=study, strata=draw.frame)
     Item.objects.bulk_create(_item(study, unit, practice=True, weight=0) for unit in draw.practice)
     weights = {name: draw.population[name] / sampled for name, sampled in draw.sampled.items()}
     for start in range(0, len(draw.items), BATCH):

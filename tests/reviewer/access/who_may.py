@@ -70,6 +70,9 @@ PAGES = _table(
     (LEAD, "POST", "check_codebook preview_class try_codebook lock_codebook delete_codebook"),
     (LEAD, "GET", "audit audit_result audit_group audit_transfer audit_report"),
     (LEAD, "POST", "audit_study delete_audit"),
+    # Rates
+    (LEAD, "GET", "rates judge_disagreements"),
+    (LEAD, "POST", "set_meanings"),
     # Detectors and the judge
     (LEAD, "GET", "detectors detector_setup scorecard"),
     (LEAD, "GET POST", "new_rule rule new_suppression judge judge_run"),
@@ -106,7 +109,7 @@ API = _table(
     (MEMBERS, "GET", "studies"),
     (LEAD, "GET", "study concordance report export bundle"),
     (LEAD, "POST", "studies preview_study add_reviewer close import_labels adjudicate"),
-    (LEAD, "GET", "imports"),
+    (LEAD, "GET", "imports rates judge_disagreements"),
     (LEAD, "POST", "withdraw_import"),
     (LEAD, "DELETE", "remove_reviewer"),
     (POOL, "POST", "next_item"),
