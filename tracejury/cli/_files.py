@@ -20,9 +20,13 @@ def files_in(path: Path) -> list[Path]:
     return sorted(each for each in found if each.is_file())
 
 
-def warn(message: str) -> None:
+def printable(message: str) -> str:
     """Messages quote files, whose control characters must not reach a terminal."""
-    click.echo("".join(each if each.isprintable() else repr(each)[1:-1] for each in message), err=True)
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in message)
+
+
+def warn(message: str) -> None:
+    click.echo(printable(message), err=True)
 
 
 def warn_rejected(path: Path, member: str, line: int, cause: str) -> None:

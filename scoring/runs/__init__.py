@@ -1,0 +1,1 @@
+"""How a set of runs went, and what changed between two sets."""
