@@ -144,7 +144,7 @@ class Ownership:
     def _is_made_next(self, path: str, act: Act) -> bool:
         """As in `rm -rf probe && mkdir probe`."""
         made = self.made.get(path, self._written_names.get(name_of(path)))
-        return made is not None and self.acts[made].script is act.script
+        return made is not None and made > act.order and self.acts[made].script is act.script
 
     @cached_property
     def _made_starts(self) -> dict[str, int]:
