@@ -45,6 +45,14 @@ def prepare(verdict: Verdict, meter: Meter, window: int) -> Callable[[], Ruling]
     return partial(_find_risk, verdict, trace, meter, window)
 
 
+def record(verdict: Verdict, state: int, ruling: Ruling, tokens: int = 0) -> None:
+    """Store it, unless the verdict has been given or deleted meanwhile."""
+    fields = {"label": ruling.label, "step": ruling.step, "note": ruling.note, "quote": ruling.quote}
+    waiting = Verdict.objects.filter(pk=verdict.pk, state=Verdict.State.PENDING)
+    if waiting.update(state=state, tokens=tokens, **fields) and ruling.store:
+        ruling.store()
+
+
 def _label_item(item: Item, blinded: Trace, codebook: Codebook, meter: Meter, window: int) -> Ruling:
     rating = rate(blinded, codebook, meter, window)
     label = partial(add_outside_label, item, meter.client.model, rating.answers, "model")

@@ -10,7 +10,7 @@ from ingest import ledger
 from ingest.job_kinds import JobKind
 from ingest.models import Job
 from reviewer.judge import actions
-from reviewer.judge.asking import Ruling, prepare
+from reviewer.judge.asking import Ruling, prepare, record
 from reviewer.judge.meter import StoredMeter
 from reviewer.judge.threads import Tasks
 from reviewer.models.judge import JudgeEndpoint, JudgeRun, Verdict
@@ -106,8 +106,5 @@ def _save(job: Job, meter: StoredMeter, outcome: Future[Ruling]) -> None:
     except JudgeError as error:
         ruling = Ruling(note=str(error))
         state = State.ERRORED
-    fields = {"label": ruling.label, "step": ruling.step, "note": ruling.note, "quote": ruling.quote}
     with ledger.holding(job):
-        waiting = Verdict.objects.filter(pk=meter.verdict.pk, state=State.PENDING)
-        if waiting.update(state=state, tokens=F("tokens") + meter.spent, **fields) and ruling.store:
-            ruling.store()
+        record(meter.verdict, state, ruling, meter.spent)

@@ -12,6 +12,7 @@ PARTS = (
     "risks",
     "timeline",
     "codebooks",
+    "questions",
     "studies",
     "results",
     "triage",
