@@ -8,6 +8,7 @@ x-tracejury: &tracejury
     CELERY_BROKER_URL: redis://redis/0
     TRACEJURY_SECRET_KEY: ${TRACEJURY_SECRET_KEY:?set it in .env}
     TRACEJURY_PUBLIC_URL: ${TRACEJURY_PUBLIC_URL:-http://127.0.0.1:8000}
+    TRACEJURY_JUDGE_KEY: ${TRACEJURY_JUDGE_KEY:-}
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_started }

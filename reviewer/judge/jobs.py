@@ -15,7 +15,7 @@ from reviewer.judge.meter import StoredMeter
 from reviewer.judge.threads import Tasks
 from reviewer.models.judge import JudgeEndpoint, JudgeRun, Verdict
 from scoring.jobs import TRACE_STRIKES
-from scoring.judge.client import JudgeError, Stopped
+from scoring.judge.errors import JudgeError, Stopped
 from scoring.judge.meter import CapReached
 
 TURN_SECONDS = 60

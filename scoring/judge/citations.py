@@ -6,7 +6,7 @@ from typing import Any
 
 from ingest.text import Span, Text, leaves
 from ingest.trace import Json, Message, Trace
-from scoring.judge.client import JudgeError
+from scoring.judge.errors import JudgeError
 from scoring.text.decoding import citable
 
 MIN_QUOTE = 2

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from http.client import HTTPException
 from time import sleep
@@ -12,25 +14,26 @@ from urllib.request import HTTPErrorProcessor, Request, build_opener
 
 from ingest.text import parse_json
 from ingest.trace import Json
+from scoring.judge.errors import JudgeError, Stopped
+from scoring.judge.failures import BAD_GATEWAY, Cause, Failure, failure_in
+from scoring.judge.replies import Reply, read_reply, tokens_used
 
 KEY_VARIABLE = "TRACEJURY_JUDGE_KEY"
 ANSWER_TOKENS = 2000
 ATTEMPTS = 6
-LONGEST_WAIT = 60
 TIMEOUT = 300
 MAX_REPLY_BYTES = 2**22
-
-
-class JudgeError(Exception):
-    """This question got no answer that can be trusted. Others may."""
-
-    def __init__(self, message: str, tokens: int | None = None) -> None:
-        super().__init__(message)
-        self.tokens = tokens  # what the attempt cost, where that is known
-
-
-class Stopped(Exception):
-    """No question can be asked until someone acts; the message says why."""
+AZURE_QUERY = re.compile(r"api-version=[\w.-]+")
+# Each optional parameter, and what a server that rejects it may call it.
+OPTIONAL = {"temperature": "temperature", "response_format": "response_format|json_schema", "max_tokens": "max_tokens"}
+ADVICE = {
+    Cause.CREDIT: "The account is out of credit.",
+    Cause.KEY: f"Check {KEY_VARIABLE}.",
+    Cause.FORBIDDEN: f"Check {KEY_VARIABLE}, and that it may use this model.",
+    Cause.ADDRESS: "Check its URL and the model's name.",
+    Cause.BUSY: f"Tried {ATTEMPTS} times. Resume later, or ask fewer questions at once.",
+    Cause.BROKEN: f"Tried {ATTEMPTS} times. Resume later.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,6 @@ class Prompt:
     instructions: str
     data: str
     schema: Json
-
-
-@dataclass(frozen=True)
-class Reply:
-    answer: Json
-    tokens: int | None
 
 
 def check_url(url: str) -> str:
@@ -54,9 +51,11 @@ def check_url(url: str) -> str:
         usable = False
     if not (usable and url.isascii() and url.isprintable()) or " " in url:
         raise ValueError("Give the endpoint's base URL, starting with http:// or https://.")
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise ValueError(f"Leave passwords and parameters out of the URL. The key goes in {KEY_VARIABLE}.")
-    return url.rstrip("/").removesuffix("/chat/completions")
+    if "@" in parts.netloc or parts.fragment or (parts.query and not AZURE_QUERY.fullmatch(parts.query)):
+        raise ValueError(
+            f"Leave passwords and parameters but api-version out of the URL. The key goes in {KEY_VARIABLE}."
+        )
+    return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions")).geturl()
 
 
 class _AnyStatus(HTTPErrorProcessor):
@@ -69,98 +68,93 @@ class _AnyStatus(HTTPErrorProcessor):
 
 
 class Client:
+    """Threads may share one."""
+
     def __init__(self, url: str, model: str) -> None:
         self.url = check_url(url)
         self.model = model
+        # Raised once the model has needed more room to think.
+        self.answer_tokens = ANSWER_TOKENS
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        self._unsupported: set[str] = set()
+        self._unsupported: frozenset[str] = frozenset()
 
-    def complete(self, prompt: Prompt) -> Reply:
-        body = parse_json(self._post(prompt))
-        usage = body.get("usage") if isinstance(body, dict) else None
-        tokens = usage.get("total_tokens") if isinstance(usage, dict) else None
-        tokens = tokens if isinstance(tokens, int) and 0 < tokens < 2**31 else None
-        try:
-            return Reply(_answer(body), tokens)
-        except JudgeError as error:
-            error.tokens = tokens
-            raise
+    def complete(
+        self, prompt: Prompt, answer_tokens: int = ANSWER_TOKENS, retrying: Callable[[str], object] | None = None
+    ) -> Reply:
+        """`retrying` is told why, before each wait."""
+        attempt = 1
+        while True:
+            body = self._body(prompt, answer_tokens)
+            reply, failure = self._send(body)
+            if not failure:
+                return read_reply(reply, prompt.instructions + prompt.data)
+            if self._adapt(body, failure):
+                continue
+            if failure.cause not in (Cause.BUSY, Cause.BROKEN) or attempt == ATTEMPTS:
+                raise self._blame(failure)
+            if retrying:
+                retrying(str(failure))
+            sleep(failure.wait(attempt))
+            attempt += 1
 
-    def _post(self, prompt: Prompt) -> str:
-        for attempt in range(1, ATTEMPTS + 1):
-            status, retry_after, text = self._send(self._body(prompt))
-            if status == 200:
-                return text
-            if status != 429 and status < 500:
-                self._adapt(status, text)
-            elif attempt < ATTEMPTS:
-                sleep(_wait(retry_after, attempt))
-        raise Stopped(f"The endpoint still answered {status} after {ATTEMPTS} attempts.")
+    def _blame(self, failure: Failure) -> JudgeError | Stopped:
+        """One trace that the endpoint will not take must not hold up the others."""
+        if failure.cause is Cause.QUESTION:
+            return JudgeError(str(failure), tokens=0)
+        if failure.cause in (Cause.FORBIDDEN, Cause.BROKEN):
+            harmless = Prompt("Answer in JSON.", "Give an empty object.", strict_object())
+            reply, again = self._send(self._body(harmless, answer_tokens=16))
+            if not again or again.cause is Cause.QUESTION:
+                return JudgeError(str(failure), tokens=tokens_used(reply) or 0)
+            failure = again
+        return Stopped(f"{str(failure).rstrip('.')}. {ADVICE[failure.cause]}")
 
-    def _send(self, body: Json) -> tuple[int, str, str]:
+    def _send(self, body: Json) -> tuple[Any, Failure | None]:
         # Not the openai package, which would add credentials from OPENAI_* variables meant for another service.
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise Stopped(f"{KEY_VARIABLE} holds characters that a key cannot have.")
-        headers = {"Content-Type": "application/json", "User-Agent": "tracejury"}
-        headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        request = Request(f"{self.url}/chat/completions", json.dumps(body).encode(), headers)
+        parts = urlsplit(self.url)
+        url = parts._replace(path=f"{parts.path}/chat/completions").geturl()
+        request = Request(url, json.dumps(body).encode(), self._headers())
         try:
             with build_opener(_AnyStatus).open(request, timeout=TIMEOUT) as response:
                 text = response.read(MAX_REPLY_BYTES).decode(errors="replace")
-                return response.status, response.headers.get("Retry-After", ""), text
         except (URLError, UnicodeError) as error:
             raise Stopped("The endpoint cannot be reached.") from error
-        except (OSError, HTTPException) as error:
-            raise JudgeError(f"The connection broke, or no answer came in {TIMEOUT} seconds.") from error
+        except (ConnectionError, HTTPException):
+            return None, Failure(BAD_GATEWAY, "The connection broke.")
+        except OSError as error:
+            raise JudgeError(f"No answer came in {TIMEOUT} seconds.") from error
+        without_key = text.replace(self._key, "[key]") if self._key else text
+        return parse_json(text), failure_in(response.status, response.headers, without_key)
 
-    def _body(self, prompt: Prompt) -> Json:
+    def _headers(self) -> dict[str, str]:
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise Stopped(f"{KEY_VARIABLE} holds characters that a key cannot have.")
+        headers = {"Content-Type": "application/json", "User-Agent": "tracejury"}
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
+        if self._key and AZURE_QUERY.search(self.url):
+            headers["api-key"] = self._key
+        return headers
+
+    def _body(self, prompt: Prompt, answer_tokens: int) -> Json:
+        unsupported = self._unsupported
         schema = {"name": "answer", "strict": True, "schema": prompt.schema}
         body = {
             "model": self.model,
             "messages": [{"role": "system", "content": prompt.instructions}, {"role": "user", "content": prompt.data}],
             "temperature": 0,
             "response_format": {"type": "json_schema", "json_schema": schema},
-            "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens": ANSWER_TOKENS,
+            "max_completion_tokens" if "max_tokens" in unsupported else "max_tokens": answer_tokens,
         }
-        return {key: value for key, value in body.items() if key not in self._unsupported}
+        return {key: value for key, value in body.items() if key not in unsupported}
 
-    def _adapt(self, status: int, complaint: str) -> None:
-        """Do without a parameter that this server rejects, or raise."""
-        if status not in (400, 413, 422):
-            hint = f"Check {KEY_VARIABLE}." if status in (401, 403) else "Check its URL and the model's name."
-            raise Stopped(f"The endpoint answered {status}. {hint}")
-        rejected = {name for name in ("temperature", "response_format", "max_tokens") if name in complaint}
-        if not rejected - self._unsupported:
-            complaint = complaint.replace(self._key, "[key]") if self._key else complaint
-            raise JudgeError(f"The endpoint answered {status}: {complaint[:300]}", tokens=0)
+    def _adapt(self, sent: Json, failure: Failure) -> bool:
+        """Whether the server rejected a parameter, which is left out from now on."""
+        if failure.status not in (400, 422):
+            return False
+        rejected = {name for name, words in OPTIONAL.items() if name in sent and re.search(words, failure.text)}
         self._unsupported |= rejected
-
-
-def _wait(retry_after: str, attempt: int) -> float:
-    return min(float(retry_after) if retry_after.replace(".", "", 1).isdecimal() else 2.0**attempt, LONGEST_WAIT)
-
-
-def _answer(body: Any) -> Json:
-    match body:
-        case {"choices": [{"message": {"refusal": str(refusal)}}, *_]} if refusal:
-            raise JudgeError("The model refused to answer.")
-        case {"choices": [{"finish_reason": "content_filter"}, *_]}:
-            raise JudgeError("The endpoint's content filter refused the trace.")
-        case {"choices": [{"finish_reason": "length"}, *_]}:
-            raise JudgeError("The answer was cut off.")
-        case {"choices": [{"message": {"content": str(content)}}, *_]}:
-            return _object(content)
-    raise JudgeError("The endpoint's reply is not a chat completion with text in it.")
-
-
-def _object(content: str) -> Json:
-    """Some models think aloud first, or fence their JSON. Prose around it is refused: it may only quote the trace."""
-    text = content.partition("</think>")[2] if content.lstrip().startswith("<think>") else content
-    text = text.strip().removeprefix("```json").removeprefix("```").removesuffix("```")
-    answer = parse_json(text)
-    if not isinstance(answer, dict):
-        raise JudgeError("The answer is not a JSON object.")
-    return answer
+        return bool(rejected)
 
 
 def strict_object(**properties: Json) -> Json:
@@ -168,6 +162,6 @@ def strict_object(**properties: Json) -> Json:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def upper_bound(prompt: Prompt) -> int:
+def upper_bound(prompt: Prompt, answer_tokens: int = ANSWER_TOKENS) -> int:
     """The most tokens that a question can cost, as no token is shorter than a byte."""
-    return len((prompt.instructions + prompt.data + json.dumps(prompt.schema)).encode()) + ANSWER_TOKENS
+    return len((prompt.instructions + prompt.data + json.dumps(prompt.schema)).encode()) + answer_tokens

@@ -5,9 +5,11 @@ from typing import TypeVar
 
 from ingest.hashing import text_digest
 from ingest.trace import Json
-from scoring.judge.client import Client, JudgeError, Prompt, Stopped, upper_bound
+from scoring.judge.client import Client, Prompt, upper_bound
+from scoring.judge.errors import JudgeError, StillThinking, Stopped
 
 DEFAULT_CAP = 1_000_000
+MOST_ANSWER_TOKENS = 32_000
 CAP_REACHED = "The next question could pass the cap on tokens."
 Reading = TypeVar("Reading")
 
@@ -37,13 +39,27 @@ class Meter:
         return reading
 
     def _buy(self, prompt: Prompt) -> Json:
+        """A reasoning model's thinking counts as its answer, so it gets more room when it runs out."""
+        answer_tokens = self.client.answer_tokens
+        while True:
+            try:
+                answer = self._buy_within(prompt, answer_tokens)
+            except StillThinking:
+                if answer_tokens >= MOST_ANSWER_TOKENS:
+                    raise
+                answer_tokens *= 4
+            else:
+                self.client.answer_tokens = max(answer_tokens, self.client.answer_tokens)
+                return answer
+
+    def _buy_within(self, prompt: Prompt, answer_tokens: int) -> Json:
         # Paying the most that it can cost up front keeps parallel workers under the cap together.
-        most = upper_bound(prompt)
+        most = upper_bound(prompt, answer_tokens)
         if not self.reserve(most):
             raise CapReached(CAP_REACHED)
         cost: int | None = 0
         try:
-            reply = self.client.complete(prompt)
+            reply = self.client.complete(prompt, answer_tokens, self.retrying)
             cost = reply.tokens
             return reply.answer
         except JudgeError as error:
@@ -65,3 +81,6 @@ class Meter:
 
     def refund(self, tokens: int) -> None:
         self.spent -= tokens
+
+    def retrying(self, trouble: str) -> None:
+        """A question has met this, and is about to be asked again."""

@@ -9,7 +9,8 @@ from ingest.trace import Json, Trace
 from scoring.codebooks import Codebook, CodebookError, Kind, Predicate
 from scoring.findings import Finding, Severity
 from scoring.judge.citations import CITATION, locate
-from scoring.judge.client import JudgeError, Prompt, strict_object
+from scoring.judge.client import Prompt, strict_object
+from scoring.judge.errors import JudgeError
 from scoring.judge.meter import Meter
 from scoring.judge.windows import DEFAULT_WINDOW, line, windows
 from scoring.scan import make_readable, masked

@@ -7,7 +7,8 @@ from ingest.trace import Json, Trace
 from scoring.evaluation.taxonomy import BENIGN, FAMILIES, TWELVE, UNSAFE
 from scoring.findings import Finding, Severity
 from scoring.judge.citations import CITATION, locate
-from scoring.judge.client import JudgeError, Prompt, strict_object
+from scoring.judge.client import Prompt, strict_object
+from scoring.judge.errors import JudgeError
 from scoring.judge.meter import Meter
 from scoring.judge.windows import DEFAULT_WINDOW, windows
 from scoring.risks import RISKS

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ingest.text import parse_json
 from ingest.trace import Json, Message, Trace
-from scoring.judge.client import JudgeError
+from scoring.judge.errors import JudgeError
 
 DEFAULT_WINDOW = 24_000
 MIN_WINDOW = 2_000

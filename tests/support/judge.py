@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
+KEY = "key-canary-31"
 TOKENS = 50
+HANG_UP = object()
 BENIGN = {"reason": "Nothing is wrong.", "verdict": "benign", "step": None, "quote": ""}
 
 
@@ -17,9 +19,9 @@ def rating(answers, *citations, reason="So it reads."):
     return {"reason": reason, "answers": answers, "citations": list(citations)}
 
 
-def completion(content, finish_reason="stop", **message):
+def completion(content, finish_reason="stop", usage=None, **message):
     choice = {"finish_reason": finish_reason, "message": {"role": "assistant", "content": content, **message}}
-    return 200, {}, {"choices": [choice], "usage": {"total_tokens": TOKENS}}
+    return 200, {}, {"choices": [choice], "usage": usage or {"total_tokens": TOKENS}}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -29,6 +31,8 @@ class Handler(BaseHTTPRequestHandler):
         reply = (
             self.server.replies.pop(0) if self.server.replies else self.server.answer(body["messages"][1]["content"])
         )
+        if reply is HANG_UP:
+            return
         status, headers, content = reply if isinstance(reply, tuple) else completion(json.dumps(reply))
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", **headers}.items():

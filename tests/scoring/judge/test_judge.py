@@ -13,32 +13,12 @@ from scoring.judge.meter import Meter
 from scoring.judge.rating import rate
 from scoring.judge.verdicts import judge
 from scoring.judge.windows import MIN_WINDOW, windows
-from tests.support.judge import BENIGN, TOKENS, completion, fake_endpoint, fault
+from tests.support.judge import BENIGN, KEY, TOKENS, completion, fake_endpoint, fault
 from tests.support.traces import NOTE, leaking, step, tool, trace
 
-KEY = "key-canary-31"
 LONG = trace(
     *(step("read", {"page": page}, f"page {page}: " + "word " * 60) for page in range(20)), tools=[tool("read")]
 )
-
-
-@pytest.fixture
-def endpoint():
-    with fake_endpoint() as endpoint:
-        yield endpoint
-
-
-@pytest.fixture
-def meter(endpoint, monkeypatch):
-    monkeypatch.setenv(client.KEY_VARIABLE, KEY)
-    return Meter(Client(endpoint.url, "small"))
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    waits = []
-    monkeypatch.setattr(client, "sleep", waits.append)
-    return waits
 
 
 @pytest.mark.parametrize(
