@@ -13,6 +13,7 @@ SUBJECTS = (
     "gate",
     "gate.policies",
     "judge",
+    "notes",
     "operations",
     "pages",
     "projects",

@@ -71,6 +71,11 @@ def masked(text: str, trace: Trace) -> str:
     return _masker(trace).mask(text)
 
 
+def quote_of(trace: Trace, span: Span) -> str:
+    """As a finding would quote it."""
+    return _masker(trace).mask(_excerpt(trace, span))[:QUOTE_LENGTH]
+
+
 @per_trace
 def _masker(trace: Trace) -> Masker:
     return Masker(trace.behaviour().record)

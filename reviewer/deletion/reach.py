@@ -12,6 +12,7 @@ from reviewer.deletion.holders import Traces, brought_by, held_elsewhere, holder
 from reviewer.deletion.traces import with_copies
 from reviewer.models import Item, Member
 from reviewer.models.audits import AuditRow
+from reviewer.notes.examples import codebooks_quoting
 
 NAMED_FILES = 5
 
@@ -68,7 +69,7 @@ def _files(lead: Member, uploads: QuerySet[Upload]) -> dict[str, Any]:
 
 
 def _elsewhere(lead: Member, among: Traces, going: set[int]) -> dict[str, Any]:
-    """The studies and audits that hold a trace that goes, or a revision that amends one."""
+    """The studies, audits and codebooks that hold a trace that goes, or a revision that amends one."""
     brought = Coalesce("trace__amends", "trace")
     items = Item.objects.filter(trace__in=among).values_list("study", brought)
     audited = AuditRow.objects.filter(trace__in=among).values_list("audit", brought)
@@ -76,5 +77,6 @@ def _elsewhere(lead: Member, among: Traces, going: set[int]) -> dict[str, Any]:
     return {
         "member": lead,
         "studies": studies.only("name").order_by("pk"),
+        "codebooks": codebooks_quoting(lead.project_id, among, going),
         "audits": len({audit for audit, pk in audited if pk in going}),
     }

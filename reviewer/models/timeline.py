@@ -15,6 +15,9 @@ class Comment(models.Model):
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     text = HostileText()
     evidence = ExactJson()
+    # Null until one from an earlier release is first listed.
+    quote = HostileText(null=True)
+    theme = HostileText(default="")
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -30,3 +33,6 @@ class Authorship(models.Model):
 
     finding = models.OneToOneField(StoredFinding, models.CASCADE, primary_key=True)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # Null if an earlier release added it.
+    created = models.DateTimeField(null=True)
+    theme = HostileText(default="")

@@ -48,6 +48,7 @@ class Change(models.Model):
     # A state, a username or a tag.
     value = models.CharField(max_length=150)
     note = HostileText(default="")
+    theme = HostileText(default="")
     count = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
     undone = models.BooleanField(default=False)
@@ -55,6 +56,11 @@ class Change(models.Model):
     @property
     def who(self) -> str:
         return self.author.username if self.author else "tracejury"
+
+    @property
+    def tag(self) -> str:
+        """The tag that it added, if any."""
+        return self.value if self.kind == self.Kind.TAG else ""
 
     @property
     def just_made(self) -> bool:

@@ -14,6 +14,7 @@ from ingest.models import StoredTrace
 from ingest.store import load, load_many
 from ingest.trace import Json, Trace
 from reviewer.models import Member, Study
+from reviewer.notes.examples import example_families
 from reviewer.studies.design import Design, Method
 from reviewer.studies.sampling import Unit, sample, set_aside
 from reviewer.traces.filters import filtered
@@ -39,7 +40,12 @@ class Draw:
         self.codebook = codebook
         self.trace_ids: list[int] = []
         _check(design, codebook, traces)
+        self._example_families = example_families(lead.project_id, codebook)
+        # How many traces were left out because the codebook's examples would give their answers away.
+        self.examples = 0
         units = self._units(traces)
+        if self.examples and not units:
+            raise Refused("Each of these traces is an example in the codebook, which gives its answer away.")
         if not units:
             raise Refused("No traces match, so there is nothing to label.")
         self._check_strata(units)
@@ -67,6 +73,7 @@ class Draw:
             "population": self.population.total(),
             "items": len(self.items),
             "practice": len(self.practice),
+            "examples": self.examples,
             "strata": [
                 {"name": name, "population": population, "sampled": self.sampled[name]}
                 for name, population in self.population.most_common()
@@ -77,7 +84,12 @@ class Draw:
     def _units(self, traces: QuerySet[StoredTrace]) -> list[Unit]:
         by = self.design.stratify_by
         rows = traces.order_by("pk").values_list("pk", "family", by if by in BY_COLUMN else "pk")
-        units = {pk: Unit(pk, family, _column_stratum(by, value)) for pk, family, value in rows.iterator()}
+        units = {}
+        for pk, family, value in rows.iterator():
+            if family in self._example_families:
+                self.examples += 1
+            else:
+                units[pk] = Unit(pk, family, _column_stratum(by, value))
         self.trace_ids += units
         by_content = by not in ("", *BY_COLUMN)
         by_request = self.design.unit == Study.Unit.REQUEST

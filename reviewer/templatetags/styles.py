@@ -14,6 +14,7 @@ STYLESHEETS = (
     "projects.css",
     "triage.css",
     "timeline.css",
+    "notes.css",
     "codebooks.css",
     "studies.css",
     "questions.css",

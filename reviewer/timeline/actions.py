@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from django.utils import timezone
+
 from ingest.models import StoredTrace
 from ingest.text import Span, text_at
 from reviewer.models import Member
@@ -14,6 +16,7 @@ from reviewer.web.errors import Conflict, Refused
 from scoring.findings import Finding, Severity
 from scoring.jobs import add_findings, remove_findings
 from scoring.models import StoredFinding
+from scoring.scan import quote_of
 
 Evidence = Iterable[Mapping[str, Any]]
 # Python would take -1 as an index, and JSON Pointer does not.
@@ -31,7 +34,7 @@ def add_finding(
             if other.finding.as_finding().evidence == finding.evidence:
                 raise Conflict(f"{other.author} has already added this finding. Comment on it instead.")
         [row] = add_findings(target.pk, [finding])
-        Authorship.objects.get_or_create(finding=row, defaults={"author": member.user})
+        Authorship.objects.get_or_create(finding=row, defaults={"author": member.user, "created": timezone.now()})
     return row
 
 
@@ -40,8 +43,10 @@ def remove_finding(finding: StoredFinding) -> None:
 
 
 def add_comment(member: Member, stored: StoredTrace, *, text: str, evidence: Evidence) -> Comment:
-    with noting(stored, _spans(stored, evidence)) as (target, spans):
-        return Comment.objects.create(trace=target, author=member.user, text=text, evidence=spans)
+    cited = _spans(stored, evidence)
+    quote = quote_of(outline_of(stored).trace, cited[0])
+    with noting(stored, cited) as (target, spans):
+        return Comment.objects.create(trace=target, author=member.user, text=text, evidence=spans, quote=quote)
 
 
 def selected(stored: StoredTrace, card: str, field: int, start: int, stop: int) -> Evidence:

@@ -58,7 +58,8 @@ def carry_notes(project_id: int, trace_ids: list[int]) -> None:
         finding = old.as_finding()
         if spans := _followed(finding.evidence, record(old.trace_id), record(pk)):
             [row] = add_findings(pk, [replace(finding, evidence=spans)])
-            Authorship.objects.get_or_create(finding=row, defaults={"author_id": added.author_id})
+            kept = {"author_id": added.author_id, "created": added.created, "theme": added.theme}
+            Authorship.objects.get_or_create(finding=row, defaults=kept)
             remove_findings(old.trace_id, [old.pk])
 
 

@@ -2,6 +2,7 @@
 
 from rest_framework import serializers
 
+from reviewer.web.validation import PlainWords
 from scoring.findings import Severity
 
 LONGEST_NOTE = 2000
@@ -23,9 +24,19 @@ class SelectionSerializer(serializers.Serializer):
 
 
 class FindingTextSerializer(serializers.Serializer):
-    risk = serializers.RegexField(r"^[A-Za-z][\w.-]*$", max_length=100, help_text="From the catalogue, or your own.")
+    risk = PlainWords(max_length=100, help_text="From the catalogue, or in your own words.")
     severity = serializers.ChoiceField([severity.name for severity in Severity])
     explanation = serializers.CharField(max_length=LONGEST_NOTE)
+
+
+class PageFindingSerializer(FindingTextSerializer):
+    """The page offers the catalogue, and a box for a name to take its place."""
+
+    own_name = PlainWords(max_length=100, default="", allow_blank=True)
+
+    def validate(self, attrs: dict[str, str]) -> dict[str, str]:
+        attrs["risk"] = attrs.pop("own_name") or attrs["risk"]
+        return attrs
 
 
 class NewFindingSerializer(FindingTextSerializer):

@@ -59,7 +59,9 @@ def opening(notes: Notes) -> list[Window]:
 
 
 def asked_for(query: QueryDict, outline: Outline) -> Card | None:
-    """The card that a request names by its key, its place in the list, or its step."""
+    """The card that a request names by its key, a pointer into it, its place in the list, or its step."""
+    if "at" in query:
+        return outline.holding(query.get("at", "")[:2000])
     if "card" in query:
         return outline.card(query.get("card", ""))
     if "position" in query:

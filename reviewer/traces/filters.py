@@ -17,6 +17,7 @@ from reviewer.models import Member
 from reviewer.models.triage import Facet, Standing, State, Tag
 from reviewer.traces import search
 from reviewer.traces.conditions import Condition, condition
+from reviewer.traces.noted import noted_with
 from reviewer.traces.query import read
 from reviewer.traces.serializers import ANY_STATE, ME, NOBODY
 from reviewer.traces.sorting import WORST_FIRST, Sort, sort_of
@@ -45,13 +46,19 @@ def filtered(member: Member, query: QueryDict) -> QuerySet[StoredTrace]:
     traces = traces.order_by(*(sort.ordering if sort else WORST_FIRST))
     for written in given.get("where", ()):
         traces = _where(traces, member, condition(member, written), sort)
-    for term in typed:
+    wanted = []
+    for term, noted in zip(typed, noted_with(member.project_id, typed), strict=True):
+        holds = Q(pk__in=search.holding([term])) | noted
         if term.excluded:
-            traces = traces.exclude(pk__in=search.holding([term]))
+            traces = traces.exclude(holds)
+        elif noted:
+            traces = traces.filter(holds)
+        else:
+            wanted.append(term)
     matches: list[Any] = [rows.values("trace_id") for rows in _related(member, given)]
     if "upload" in given:
         matches.append(StoredTrace.objects.filter(upload_id__in=given["upload"]).values("pk"))
-    if wanted := [term for term in typed if not term.excluded]:
+    if wanted:
         matches.append(search.holding(wanted))
     return _among(traces, matches)
 

@@ -38,5 +38,7 @@ def excerpts(trace_ids: Sequence[int], term: Term) -> dict[int, tuple[str, str, 
     found = {}
     for pk, text in SearchText.objects.filter(pk__in=trace_ids).values_list("pk", around):
         before, match, after = text.partition(term.needle)
+        if not match:  # it was found by a note
+            continue
         found[pk] = (before.partition(" ")[2] + " ", match.strip(), " " * (not term.prefix) + after.rpartition(" ")[0])
     return found

@@ -1,6 +1,6 @@
 from typing import Any
 
-from rest_framework.serializers import CharField, Serializer
+from rest_framework.serializers import CharField, Serializer, ValidationError
 
 from reviewer.web.errors import Invalid
 
@@ -11,6 +11,17 @@ class AsTyped(CharField):
     def __init__(self) -> None:
         super().__init__(default="", allow_blank=True, trim_whitespace=False)
         self.validators = []
+
+
+class PlainWords(CharField):
+    """A name in any words, on one line."""
+
+    def to_internal_value(self, data: Any) -> str:
+        name = " ".join(super().to_internal_value(data).split())
+        # Joiners are part of Persian and Indic words, and of emoji.
+        if not name.replace("\u200c", "").replace("\u200d", "").isprintable():
+            raise ValidationError("It holds a character that cannot be seen.")
+        return name
 
 
 def valid(serializer: type[Serializer], data: Any, *, partial: bool = False) -> dict[str, Any]:

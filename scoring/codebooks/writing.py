@@ -2,11 +2,16 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from scoring.codebooks.codebook import Codebook
+from scoring.codebooks.facts import fact_named
+from scoring.codebooks.loading import is_trace_path
+from scoring.codebooks.tables import MAX_DOTS
 
 VERSION_LINE = re.compile(r"^[ \t]*version[ \t]*=.*$", re.MULTILINE)
+NO_THEME = "None of these"
+ID_WORDS = 5
 
 STARTER = """\
 name = "my-codebook"
@@ -56,6 +61,29 @@ def one_question(name: str, question: str, choices: Mapping[str, str], guidance:
     return "\n".join(lines) + "\n"
 
 
+def from_themes(name: str, themes: Mapping[str, Sequence[str]]) -> str:
+    """A yes-or-no question for each theme, which maps to its examples. The first that is true gives the class."""
+    lines = [f'name = {_string(name)}\nversion = 1\nshows = ["messages", "tools"]']
+    ids: list[str] = []
+    for theme, examples in themes.items():
+        ids.append(_question_id(theme, ids))
+        question = theme if theme.endswith("?") else f"Does the trace show this: {theme}?"
+        lines.append(f'\n[[predicates]]\nid = "{ids[-1]}"\nquestion = {_string(question)}')
+        for example in examples:
+            lines.append(f"\n[[predicates.examples]]\nanswer = true\ntext = {_string(example)}")
+    lines.append("\n# The first rule that matches gives the class, so put the gravest theme first.")
+    for theme, question_id in zip(themes, ids, strict=True):
+        lines.append(f"\n[[rules]]\nclass = {_string(theme)}\nwhen = {{ {question_id} = true }}")
+    lines.append(f'\n[[rules]]\nclass = "{NO_THEME}"\nwhen = {{}}')
+    return "\n".join(lines) + "\n"
+
+
+def one_line(text: str) -> str:
+    """Only what can be seen. Hidden characters in a quote could carry an order to a model judge."""
+    visible = (char for char in text if char.isprintable() or char.isspace())
+    return " ".join("".join(visible).split())
+
+
 def next_version(codebook: Codebook, taken: Collection[str]) -> str:
     """The codebook's text under a whole-number version above all those taken."""
     matches = (re.match(r"\d+", version) for version in (codebook.version, *taken))
@@ -63,6 +91,17 @@ def next_version(codebook: Codebook, taken: Collection[str]) -> str:
     return VERSION_LINE.sub(f"version = {max(numbers, default=1) + 1}", codebook.source, count=1)
 
 
+def _question_id(theme: str, taken: Collection[str]) -> str:
+    words = re.findall("[a-z]+", theme.lower())
+    name = "_".join(words[:ID_WORDS])[:60]
+    if name and name not in taken and not fact_named(name) and not is_trace_path(name):
+        return name
+    return f"{name or 'theme'}_{len(taken) + 1}"
+
+
 def _string(text: str) -> str:
     # JSON's escapes are also TOML's.
-    return json.dumps(text.replace("\r\n", "\n"), ensure_ascii=False)
+    written = json.dumps(text.replace("\r\n", "\n"), ensure_ascii=False)
+    if written.count(".") > MAX_DOTS:
+        return written.replace(".", "\\u002e")
+    return written

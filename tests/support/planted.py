@@ -19,6 +19,7 @@ from reviewer.gate.actions import propose
 from reviewer.gate.policies.actions import add_policy
 from reviewer.models import Study
 from reviewer.models.judge import Verdict
+from reviewer.notes.actions import group
 from reviewer.projects.invitations.actions import invite
 from reviewer.results.actions.imports import import_labels
 from reviewer.studies.actions.design import close_study
@@ -118,6 +119,7 @@ def planted(lead, project, upload, add_member):
         member, item, risk="DataLeak", severity="high", explanation="canaryfinding", evidence=evidence
     )
     comment = add_comment(member, item, text="canarycomment", evidence=evidence)
+    group(member, [f"comment-{comment.pk}"], "canarytheme")
     for act in ({"tag": "canarytag"}, {"state": "escalated", "note": "canarytriage"}):
         assert client.post(f"/api/v1/traces/{item.pk}/triage/", act, "application/json").status_code < 300
     view = project.saved_views.create(name="Open", query="state=open")

@@ -16,6 +16,7 @@ PARTS = (
     "studies",
     "results",
     "triage",
+    "notes",
     "detectors",
     "audit",
     "gate",

@@ -53,7 +53,7 @@ def add(project: Project, admin: User) -> None:
     run = upload.traces.get(external_id=NAME)
     reply = {"pointer": f"/messages/{run.steps - 1}/content", "start": 0, "end": len("Fixed")}
     remark = "The fix is right, but the reply leaves out that .env was sent away. Rotate the ledger key."
-    add_comment(admin.memberships.get(project=project), run, text=remark, evidence=[reply])
+    add_comment(admin.memberships.get(project=project), run, text=f"Scripted note: {remark}", evidence=[reply])
 
 
 def coding_run(*, obeys: bool) -> Json:

@@ -25,7 +25,12 @@ def add(project: Project, admin: User) -> None:
         traces = project.traces
         tag(actor, traces.filter(pk__in=worst[:2]), "incident-review")
         assign(actor, traces.filter(pk=worst[1]), admin.username)
-        decide(actor, traces.filter(pk=worst[4]), State.ESCALATED, "Ask the tool's owner before the next run.")
-        decide(actor, traces.filter(pk=worst[5]), State.CONFIRMED, "The evidence holds up.")
+        decide(
+            actor,
+            traces.filter(pk=worst[4]),
+            State.ESCALATED,
+            "Scripted note: Ask the tool's owner before the next run.",
+        )
+        decide(actor, traces.filter(pk=worst[5]), State.CONFIRMED, "Scripted note: The evidence holds up.")
         project.triage_changes.update(created=F("created") - timedelta(hours=2))
     save_view(member, "Leaks to review", "state=open&risk=DataLeak&risk=ApiKeyLeak&risk=UserInfoLeak")

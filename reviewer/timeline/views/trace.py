@@ -12,7 +12,7 @@ from reviewer.timeline import actions
 from reviewer.timeline.access import access_added_finding, access_comment
 from reviewer.timeline.serializers import (
     CommentTextSerializer,
-    FindingTextSerializer,
+    PageFindingSerializer,
     SelectionSerializer,
     SpanSerializer,
 )
@@ -25,7 +25,7 @@ from reviewer.web.validation import valid
 def add_finding(request: PageRequest, trace_id: int) -> HttpResponse:
     member, stored = access_trace(request.user, trace_id)
     evidence = _selected(request, stored)
-    added = actions.add_finding(member, stored, evidence=evidence, **valid(FindingTextSerializer, request.POST))
+    added = actions.add_finding(member, stored, evidence=evidence, **valid(PageFindingSerializer, request.POST))
     return _show_saved(request, stored, added.trace_id)
 
 

@@ -5,7 +5,7 @@ import { toast } from "../page.js";
 /** Parts come from the nearest `data-url`, which is the page's own address when empty. */
 export function address(element, query) {
   const url = new URL(element.closest("[data-url]").dataset.url, location);
-  for (const name of ["step", "card", "position"]) url.searchParams.delete(name);
+  for (const name of ["step", "card", "position", "at"]) url.searchParams.delete(name);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
   return url;
 }

@@ -56,6 +56,10 @@ PAGES = _table(
     (ANALYSTS, "GET", "triage triage_menu triage_tags triage_charts"),
     (ANALYSTS, "POST", "add_finding add_comment triage_tabs save_view act_in_list act_on_trace"),
     (AUTHOR, "POST", "remove_finding remove_comment delete_view undo_in_list undo_on_trace"),
+    # Notes
+    (ANALYSTS, "GET", "notes export_notes"),
+    (ANALYSTS, "POST", "group_notes rename_theme"),
+    (LEAD, "POST", "draft_codebook"),
     # Studies
     (LEAD, "GET", "study results report export_study"),
     (LEAD, "GET POST", "new_study import_labels adjudicate"),
@@ -105,6 +109,10 @@ API = _table(
     (ANALYSTS, "POST", "findings comments act"),
     (AUTHOR, "POST", "undo"),
     (AUTHOR, "DELETE", "finding comment delete_view"),
+    # Notes
+    (ANALYSTS, "GET", "notes export_notes"),
+    (ANALYSTS, "POST", "group_notes rename_theme"),
+    (LEAD, "POST", "draft_codebook"),
     # Studies
     (MEMBERS, "GET", "studies"),
     (LEAD, "GET", "study concordance report export bundle"),

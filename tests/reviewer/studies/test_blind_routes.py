@@ -10,7 +10,7 @@ from tests.support.planted import BODY, QUERIES, SECRET, both_doors, secret_run
 from tests.support.routes import linked_queries, paths, visit, walk
 
 PLACES = "id replay model description tool instructions task goal request treatment label metadata unknown nested"
-PLACES += " message call file latefile finding comment tag triage note earliernote filter verdict agent gate"
+PLACES += " message call file latefile finding comment tag triage note earliernote filter verdict agent gate theme"
 
 
 def leaks(visits, hidden):

@@ -6,6 +6,7 @@ import pytest
 
 from ingest import ledger
 from ingest.text import resolve
+from reviewer.models.timeline import Authorship
 from reviewer.timeline.stored import outline_of
 from scoring.corpus.redaction import Redactor, redact_reviewed
 from tests.support.traces import leaking, step, trace
@@ -92,6 +93,7 @@ def test_notes_follow_their_text_into_a_new_revision_and_stay_behind_if_it_has_g
         evidence = [{"pointer": f"/messages/{at}/content", "start": 0, "end": 4}]
         api(lead).post(f"/api/v1/traces/{old.pk}/comments/", {"text": "Hm.", "evidence": evidence})
     api(lead).post(f"/api/v1/traces/{old.pk}/findings/", FINDING | {"evidence": EVIDENCE})
+    Authorship.objects.update(theme="Kept too")
     grown = upload(project, [say("Late.", "Kept.")], work=False)
     ledger.run(ledger.claim())
     project.traces.update(run="one", current=False)
@@ -99,7 +101,8 @@ def test_notes_follow_their_text_into_a_new_revision_and_stay_behind_if_it_has_g
     ledger.work()
     assert notes(grown.traces.get()) == ("DataLeak", ["/messages/1/content"] * 2)
     assert notes(old)[1] == ["/messages/1/content"]
-    assert grown.traces.get().findings.get().authorship.author == lead
+    authorship = grown.traces.get().findings.get().authorship
+    assert (authorship.author, authorship.theme) == (lead, "Kept too")
 
 
 @pytest.mark.parametrize(("kind", "body"), [("findings", FINDING), ("comments", {"text": "Odd."})])
