@@ -22,6 +22,7 @@ SUBJECTS = (
     "projects.scores",
     "reading",
     "results",
+    "results.checks",
     "results.rates",
     "studies",
     "timeline",

@@ -51,7 +51,7 @@ class Design:
         CharField(
             max_length=200,
             required=False,
-            help_text="`risk`, `severity`, `model`, `class` or a dotted trace path.",
+            help_text="`risk`, `severity`, `model`, `class`, `judge:RUN` or a dotted trace path.",
         ),
     ] = ""
     unflagged: Annotated[

@@ -15,14 +15,16 @@ from ingest.store import load, load_many
 from ingest.trace import Json, Trace
 from reviewer.models import Member, Study
 from reviewer.notes.examples import example_families
+from reviewer.studies import judged
 from reviewer.studies.design import Design, Method
-from reviewer.studies.sampling import Unit, sample, set_aside
+from reviewer.studies.sampling import Allocation, Unit, allocate, sample, set_aside
 from reviewer.traces.filters import filtered
 from reviewer.web.errors import Refused
 from scoring.codebooks import UNRESOLVED, Codebook, blind
 from scoring.codebooks.facts import follow
 from scoring.codebooks.masking import LeakFinder
 from scoring.findings import Severity
+from scoring.stats.allocation import by_size_and_spread
 from scoring.stats.replays import behaviour_key, request_keys
 
 NOT_FLAGGED = "not flagged"
@@ -43,6 +45,13 @@ class Draw:
         self._example_families = example_families(lead.project_id, codebook)
         # How many traces were left out because the codebook's examples would give their answers away.
         self.examples = 0
+        self.judged: dict[int, str] = {}
+        allocation: Allocation = allocate
+        if design.stratify_by.startswith(judged.PREFIX):
+            run = judged.run_named(lead.project_id, design.stratify_by)
+            self.judged = judged.strata_of(run, traces)
+            traces = judged.judged_among(run, traces)
+            allocation = by_size_and_spread
         units = self._units(traces)
         if self.examples and not units:
             raise Refused("Each of these traces is an example in the codebook, which gives its answer away.")
@@ -50,11 +59,11 @@ class Draw:
             raise Refused("No traces match, so there is nothing to label.")
         self._check_strata(units)
         random = Random(design.seed)
-        chosen = sample(units, design.size or len(units), random)
+        chosen = sample(units, design.size or len(units), random, allocation)
         if design.unflagged:
             added = self._unflagged(lead, traces)
             units = units + added
-            chosen = chosen + sample(added, design.unflagged, random)
+            chosen = chosen + sample(added, design.unflagged, random, allocate)
         self.practice, self.items = set_aside(units, chosen, design.practice, random)
         self.traces = sum(unit.rows for unit in units)
         self.population = Counter(unit.stratum for unit in units)
@@ -91,7 +100,11 @@ class Draw:
             else:
                 units[pk] = Unit(pk, family, _column_stratum(by, value))
         self.trace_ids += units
-        by_content = by not in ("", *BY_COLUMN)
+        by_judge = by.startswith(judged.PREFIX)
+        if by_judge:
+            for pk, unit in units.items():
+                unit.stratum = self.judged.get(pk, judged.UNANSWERED)
+        by_content = by not in ("", *BY_COLUMN) and not by_judge
         by_request = self.design.unit == Study.Unit.REQUEST
         if not by_content and not by_request:
             return list(units.values())

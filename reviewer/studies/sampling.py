@@ -1,7 +1,7 @@
 """Choose which units a study labels. The same units and seed always give the same sample."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -9,6 +9,9 @@ from typing import Any
 from reviewer.web.errors import Refused
 
 MOST_STRATA = 200
+
+# From each stratum's population and the sample's size, to each stratum's share of the sample.
+Allocation = Callable[[Mapping[str, int], int], dict[str, int]]
 
 
 @dataclass(slots=True)
@@ -24,7 +27,7 @@ class Unit:
     earlier: dict[str, Any] | None = None
 
 
-def sample(units: Sequence[Unit], size: int, random: Random) -> list[Unit]:
+def sample(units: Sequence[Unit], size: int, random: Random, allocation: Allocation) -> list[Unit]:
     """A simple random sample of each stratum, `size` units in all, in their given order."""
     strata = defaultdict(list)
     for unit in units:
@@ -33,7 +36,7 @@ def sample(units: Sequence[Unit], size: int, random: Random) -> list[Unit]:
         raise Refused(f"That makes {len(strata):,} strata, and the limit is {MOST_STRATA}. Stratify by something else.")
     if size < len(strata):
         raise Refused(f"There are {len(strata)} strata and each needs an item, so sample at least {len(strata)}.")
-    shares = allocate({name: len(members) for name, members in strata.items()}, size)
+    shares = allocation({name: len(members) for name, members in strata.items()}, size)
     chosen = {unit.trace for name in sorted(strata) for unit in random.sample(strata[name], shares[name])}
     return [unit for unit in units if unit.trace in chosen]
 

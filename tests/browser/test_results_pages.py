@@ -60,6 +60,7 @@ def test_a_lead_explores_adjudicates_by_key_imports_and_gets_a_bundle_that_verif
     page.get_by_label("File of labels").set_input_files({"name": "old.csv", "mimeType": "", "buffer": content})
     expect(page.get_by_role("row", name="lost")).to_contain_text("No item of this study")
     page.get_by_role("button", name="Import 1 label").click()
+    page.get_by_text("All coefficients").click()
     expect(page.get_by_role("row", name="old (imported) 1")).to_be_visible()
 
     head = page.locator(".hash").inner_text()
@@ -88,6 +89,7 @@ def test_a_lead_picks_columns_imports_with_one_slow_click_and_withdraws(server, 
     page.mouse.down()
     expect(page.locator("#preview td", has_text="May")).to_have_count(2)
     page.mouse.up()
+    page.get_by_text("All coefficients").click()
     expect(page.get_by_role("row", name="May (imported)")).to_be_visible()
 
     page.get_by_role("link", name="Import labels").click()

@@ -15,6 +15,7 @@ PARTS = (
     "questions",
     "studies",
     "results",
+    "rates",
     "triage",
     "notes",
     "detectors",

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from reviewer.models.rates import ReadDisagreement
 from reviewer.results.latest import figures_of
 from reviewer.results.rates import judges, sources
 from reviewer.results.rates.population import Population
+from reviewer.studies.judged import run_named
 from reviewer.web.errors import Refused
 from scoring.results.claims import Claim
 from scoring.results.rates import Rates, Tally
@@ -20,6 +21,7 @@ class Disagreement(NamedTuple):
     result: ItemResult
     claims: list[Claim]
     judged: judges.Judged
+    reasons: list[str]
     tuned: bool
 
 
@@ -45,22 +47,20 @@ def set_meanings(study: Study, meanings: Mapping[str, str]) -> None:
         study.meanings.update_or_create(value_sha256=value_sha256, defaults={"meaning": meaning})
 
 
-def disagreements(lead: Member, study: Study, source: str) -> list[Disagreement]:
-    """Where the people and a judge run differ. Call `mark_read` on those that are shown."""
-    run = judges.run_named(study, source)
-    rates = rates_of(lead, study, source)
-    judged = judges.judged(Population(lead, study), run)
-    found = rates.disagreements()
+def read_disagreements(
+    lead: Member, study: Study, rates: Rates, found: Sequence[tuple[ItemResult, list[Claim]]]
+) -> list[Disagreement]:
+    """These of `rates.disagreements()`, with the judge's reasons. A later revision may be fitted to them."""
+    run = run_named(study.project_id, rates.tally.source)
+    population = Population(lead, study)
+    said = judges.judged(population, run)
     items = study.items.select_related("trace").in_bulk([result.id for result, _ in found])
-    return [
-        Disagreement(items[result.id], result, claims, judged[items[result.id].trace_id], result.id in rates.tuned)
-        for result, claims in found
-        if result.id in items
-    ]
-
-
-def mark_read(study: Study, source: str, shown: list[Disagreement]) -> None:
-    """A question that is revised from now on may have been fitted to these items."""
-    run = judges.run_named(study, source)
+    shown = []
+    for result, claims in found:
+        item = items[result.id]
+        questions = {claim.question.id for claim in claims if claim.question}
+        reasons = judges.reasons(population, run, item.trace_id, questions)
+        shown.append(Disagreement(item, result, claims, said[item.trace_id], reasons, result.id in rates.tuned))
     read = [ReadDisagreement(item=each.item, run=run) for each in shown]
     ReadDisagreement.objects.bulk_create(read, ignore_conflicts=True)
+    return shown

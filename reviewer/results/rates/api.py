@@ -25,8 +25,8 @@ def disagreements(request: Request, study_id: int) -> Response:
     """Where a judge run and the people differ. Once read, these items are no test of a revised question."""
     lead, study = access_results(request.user, study_id)
     source = valid(SourceQuery, request.query_params)["source"]
-    found = actions.disagreements(lead, study, source)
-    actions.mark_read(study, source, found)
+    of_judge = actions.rates_of(lead, study, source)
+    found = actions.read_disagreements(lead, study, of_judge, of_judge.disagreements())
     return Response(list(map(_as_json, found)))
 
 
@@ -37,6 +37,6 @@ def _as_json(found: actions.Disagreement) -> Json:
         "on": [claim.name for claim in found.claims],
         "people": {name: label["answers"] for name, label in found.result.deciding.items()},
         "judge": found.judged.answers,
-        "reason": found.judged.reason,
+        "reason": " ".join(found.reasons),
         "tuned": found.tuned,
     }

@@ -15,6 +15,7 @@ from ingest.trace import Json, Trace
 from reviewer.models import Member, Study
 from reviewer.results.rates import judges
 from reviewer.results.rates.population import Population
+from reviewer.studies import judged
 from reviewer.studies.records import class_of
 from reviewer.web.errors import Refused
 from scoring.codebooks import Codebook
@@ -35,7 +36,7 @@ KEPT_SECONDS = 24 * 3600
 
 def offered(lead: Member, study: Study) -> dict[str, str]:
     """Each source that may be worth asking for, with its title. The likeliest comes first."""
-    sources = {judges.source_of(run): judges.title_of(run) for run in judges.runs_for(study)}
+    sources = {judged.source_of(run): judges.title_of(run) for run in judges.runs_for(study)}
     if _computes(study.codebook.parsed):
         sources[CODEBOOK] = COMPUTED
     population = Population(lead, study)
@@ -62,7 +63,17 @@ def tally(population: Population, source: str) -> Tally:
         return _codebook(population)
     if source.startswith(LABELS):
         return _labels(population, source.removeprefix(LABELS))
-    run = judges.run_named(population.study, source)
+    if source.startswith(judged.PREFIX):
+        return _judge(population, source)
+    raise Refused("A source is judge:RUN, labels.KEY or codebook.")
+
+
+def value_hash(source: str, value: str) -> str:
+    return digest([source, value])
+
+
+def _judge(population: Population, source: str) -> Tally:
+    run = judged.run_named(population.study.project_id, source)
     design = population.study.design
     only_items = run.study_id and design["items"] < design["population"]
     found = _counted(population, judges.answers(population, run), whole=not only_items)
@@ -70,10 +81,6 @@ def tally(population: Population, source: str) -> Tally:
     found.title = judges.title_of(run)
     found.tuned, found.fitted = judges.tuned_items(population.study, run)
     return found
-
-
-def value_hash(source: str, value: str) -> str:
-    return digest([source, value])
 
 
 def _codebook(population: Population) -> Tally:

@@ -64,9 +64,10 @@ def set_meanings(request: PageRequest, study_id: int) -> HttpResponse:
 def disagreements(request: PageRequest, study_id: int) -> HttpResponse:
     lead, study = access_results(request.user, study_id)
     source = valid(SourceQuery, request.GET)["source"]
-    page = Paginator(actions.disagreements(lead, study, source), PAGE_SIZE).get_page(request.GET.get("page"))
-    actions.mark_read(study, source, list(page))
-    context = {"member": lead, "study": study, "source": source, "page": page}
+    rates = actions.rates_of(lead, study, source)
+    page = Paginator(rates.disagreements(), PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = actions.read_disagreements(lead, study, rates, list(page))
+    context = {"member": lead, "study": study, "source": source, "page": page, "rows": rows}
     return render(request, "results/rates/disagreements.html", context)
 
 

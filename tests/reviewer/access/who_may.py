@@ -77,6 +77,7 @@ PAGES = _table(
     # Rates
     (LEAD, "GET", "rates judge_disagreements"),
     (LEAD, "POST", "set_meanings"),
+    (LEAD, "GET POST", "check_judge_run"),
     # Detectors and the judge
     (LEAD, "GET", "detectors detector_setup scorecard"),
     (LEAD, "GET POST", "new_rule rule new_suppression judge judge_run"),
