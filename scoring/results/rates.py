@@ -139,8 +139,8 @@ class Rates:
         answered = [result for result in self.record.results if result.id in reading_of]
         return [(_stratum(result), reading_of[result.id], result.item["weight"]) for result in answered]
 
-    def _population(self, name: str) -> Counter[tuple[str, Said]]:
-        counts: Counter = Counter()
+    def _population(self, name: str) -> dict[tuple[str, Said], float]:
+        counts: defaultdict[tuple[str, Said], float] = defaultdict(float)
         for stratum, at, units in self._cells:
             said = self.tally.readings[at].get(name)
             if said is not None:

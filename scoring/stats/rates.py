@@ -18,7 +18,7 @@ MOST_WIDENING = 1.05
 # The machine's answer, which is None where it gave none.
 Said = bool | None
 # How many units there are with each stratum and answer.
-Population = Mapping[tuple[str, Said], int]
+Population = Mapping[tuple[str, Said], float]
 
 
 class Labelled(NamedTuple):
@@ -119,7 +119,7 @@ def _shares(labels: Sequence[Labelled]) -> tuple[float, float, float]:
     return sum(votes) / len(votes), votes.count(1) / len(labels), 1 - votes.count(0) / len(labels)
 
 
-def _trials(labels: Sequence[Labelled], size: int) -> float:
+def _trials(labels: Sequence[Labelled], size: float) -> float:
     """Replays of a request count once. A cell that was labelled whole, or not at all, has no sampling error."""
     unseen = 1 - len(labels) / size
     return len({each.request for each in labels}) / unseen if unseen > 0 else 0.0
@@ -136,8 +136,9 @@ def _weights(population: Population, sample: Sequence[Labelled]) -> list[float]:
     return [sizes[each.stratum] / sampled[each.stratum] for each in sample]
 
 
-def _sizes(population: Population, cell_of: Callable[[str, Said], Hashable]) -> Counter[Hashable]:
-    sizes: Counter[Hashable] = Counter()
+def _sizes(population: Population, cell_of: Callable[[str, Said], Hashable]) -> defaultdict[Hashable, float]:
+    sizes: defaultdict[Hashable, float] = defaultdict(float)
     for (stratum, said), count in population.items():
-        sizes[cell_of(stratum, said)] += count
-    return +sizes
+        if count:
+            sizes[cell_of(stratum, said)] += count
+    return sizes

@@ -2,7 +2,9 @@ from rest_framework import serializers as s
 
 
 class SourceQuery(s.Serializer):
-    source = s.CharField(default="", allow_blank=True, max_length=500, help_text="judge:RUN, labels.KEY or codebook.")
+    source = s.CharField(  # type: ignore[assignment]
+        default="", allow_blank=True, max_length=500, help_text="judge:RUN, labels.KEY or codebook."
+    )
 
 
 class Estimate(s.Serializer):
