@@ -9,6 +9,7 @@ x-tracejury: &tracejury
     TRACEJURY_SECRET_KEY: ${TRACEJURY_SECRET_KEY:?set it in .env}
     TRACEJURY_PUBLIC_URL: ${TRACEJURY_PUBLIC_URL:-http://127.0.0.1:8000}
     TRACEJURY_JUDGE_KEY: ${TRACEJURY_JUDGE_KEY:-}
+    TRACEJURY_WEBHOOK_HOSTS: ${TRACEJURY_WEBHOOK_HOSTS:-}
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_started }

@@ -18,6 +18,8 @@ class JobKind(StrEnum):
     JUDGE = "reviewer.detectors.judging.judge_next"
     FOLLOW_QUESTIONS = "follow_questions"
     AUDIT = "reviewer.audit.job.run"
+    CHECK_ALERT = "check_alert"
+    SEND_ALERT = "send_alert"
     CLEAN_UP = "reviewer.deletion.jobs.clean_up"
     ERASE_UPLOAD = "reviewer.deletion.jobs.erase_upload"
     ERASE_PROJECT = "reviewer.deletion.jobs.erase_project"
@@ -38,6 +40,8 @@ HANDLERS: dict[str, str] = {
     JobKind.JUDGE: "reviewer.judge.jobs.judge_next",
     JobKind.FOLLOW_QUESTIONS: "reviewer.judge.following.add_arrivals",
     JobKind.AUDIT: "reviewer.audit.jobs.run",
+    JobKind.CHECK_ALERT: "reviewer.alerts.jobs.check",
+    JobKind.SEND_ALERT: "reviewer.alerts.jobs.send",
     JobKind.CLEAN_UP: "reviewer.deletion.jobs.clean_up",
     JobKind.ERASE_UPLOAD: "reviewer.deletion.jobs.erase_upload",
     JobKind.ERASE_PROJECT: "reviewer.deletion.jobs.erase_project",

@@ -30,7 +30,8 @@ DEFAULT_QUEUE = "default"
 # Each queue has its own share of a worker's processes, so jobs that take minutes hold up no short one.
 LONG_QUEUE = "long"
 JUDGE_QUEUE = "judge"
-QUEUES = (DEFAULT_QUEUE, LONG_QUEUE, JUDGE_QUEUE)
+ALERT_QUEUE = "alerts"
+QUEUES = (DEFAULT_QUEUE, LONG_QUEUE, JUDGE_QUEUE, ALERT_QUEUE)
 LEASE = timedelta(seconds=30)
 RETRY_DELAY = timedelta(seconds=3)
 MAX_STRIKES = 6

@@ -4,6 +4,7 @@ from importlib import import_module
 
 SUBJECTS = (
     "accounts",
+    "alerts",
     "audit",
     "clearing",
     "codebooks",

@@ -117,6 +117,9 @@ else:
     _files = {"BACKEND": "reviewer.operations.storage.DurableStorage"}
 STORAGES = {"default": _files, "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}
 
+_webhook_hosts = os.environ.get("TRACEJURY_WEBHOOK_HOSTS", "").lower().replace(",", " ").split()
+WEBHOOK_HOSTS = [host.strip("[]") for host in _webhook_hosts]
+
 API_CALLS_PER_MINUTE = int(os.environ.get("TRACEJURY_API_CALLS_PER_MINUTE", 30_000))
 CACHES: dict[str, Any] = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
 # Apart, so that other entries never push a count out.

@@ -1,6 +1,7 @@
 """Django finds models through these imports. Import a subject's own models from its module."""
 
 from reviewer.models import (  # noqa: F401
+    alerts,
     audits,
     clearing,
     gate,

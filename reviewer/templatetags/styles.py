@@ -23,6 +23,7 @@ STYLESHEETS = (
     "detectors.css",
     "gate.css",
     "policies.css",
+    "alerts.css",
 )
 
 register = template.Library()

@@ -171,6 +171,7 @@ def planted(lead, project, upload, add_member):
         "clearing_id": [clearing.pk],
         "policy_id": [add_policy(member, small_policy(), "Refunds").pk],
         "run_id": [run.pk for run in runs],
+        "alert_id": [project.alerts.create(author=lead, url="http://127.0.0.1/").pk],
         "suppression_id": ["unknown"],
         "audit_id": [audit.pk],
         "number": [0],

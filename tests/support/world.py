@@ -90,6 +90,8 @@ def build_world(name):
         "view_id": project.saved_views.create(name=name, query="state=open", author=author.user).pk,
         # The judge has no endpoint, so no request can make it call one.
         "run_id": project.judge_runs.create(model=name, setting="fine").pk,
+        # No host is allowed, so no request can make it call one.
+        "alert_id": project.alerts.create(author=lead.user, name=name, url="http://127.0.0.1/").pk,
         "suppression_id": suppression.id,
         "audit_id": audit.pk,
         "number": 0,

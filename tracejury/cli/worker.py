@@ -7,7 +7,7 @@ import psutil
 
 from tracejury.cli._database import start_django
 
-# Long jobs are few, and the judge's mostly wait for an answer.
+# Long jobs are few, and the judge's and alerts mostly wait for an answer.
 SIDE_PROCESSES = 2
 
 

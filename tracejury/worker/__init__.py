@@ -15,6 +15,7 @@ from celery.signals import worker_ready
 from django.db import connection
 
 from ingest import ledger
+from reviewer.alerts.jobs import queue_checks
 from reviewer.operations.status import check_in
 from tracejury.celery import app
 from tracejury.worker.slots import Slots
@@ -43,12 +44,13 @@ def run_worker(processes: Mapping[str, int]) -> None:
 
     @app.task(name="ingest.sweep")
     def sweep(sender: str, sender_processes: dict[str, int]) -> None:
-        """Find the jobs whose worker died, or whose message was lost."""
+        """Find the jobs whose worker died, or whose message was lost, and the alerts that are due."""
         ledger.release_dead()
         for queue in ledger.QUEUES:
             if ledger.available(queue).exists():
                 ledger.wake(queue)
         check_in(sender, sender_processes)
+        queue_checks()
 
     def ask_for_sweep() -> None:
         with suppress(Exception):  # the broker is down, which Celery reports

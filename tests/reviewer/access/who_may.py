@@ -60,6 +60,10 @@ PAGES = _table(
     (ANALYSTS, "GET", "notes export_notes"),
     (ANALYSTS, "POST", "group_notes rename_theme"),
     (LEAD, "POST", "draft_codebook"),
+    # Alerts
+    (LEAD, "GET POST", "alerts"),
+    (LEAD, "GET", "alert_deliveries"),
+    (LEAD, "POST", "test_alert delete_alert"),
     # Studies
     (LEAD, "GET", "study results report export_study"),
     (LEAD, "GET POST", "new_study import_labels adjudicate"),
@@ -114,6 +118,10 @@ API = _table(
     (ANALYSTS, "GET", "notes export_notes"),
     (ANALYSTS, "POST", "group_notes rename_theme"),
     (LEAD, "POST", "draft_codebook"),
+    # Alerts
+    (LEAD, "GET POST", "alerts"),
+    (LEAD, "GET DELETE", "alert"),
+    (LEAD, "POST", "test_alert"),
     # Studies
     (MEMBERS, "GET", "studies"),
     (LEAD, "GET", "study concordance report export bundle"),
