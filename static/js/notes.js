@@ -5,6 +5,12 @@ import { toast } from "./page.js";
 const notes = () => [...document.querySelectorAll(".note")];
 const current = () => document.querySelector(".note.current");
 const boxOf = (note) => note.querySelector("[name=notes]");
+const nameBox = () => document.querySelector("#theme-name");
+const ticked = () => [...document.querySelectorAll("[name=notes]:checked")].map((box) => box.value);
+
+function tick(ids) {
+  for (const note of notes()) boxOf(note).checked ||= ids.includes(note.id);
+}
 
 function moveTo(note) {
   if (!note) return;
@@ -48,25 +54,46 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches(".notes-search select")) target.form.requestSubmit();
 });
 
-// With nothing ticked, an act is on the current note.
-document.addEventListener("htmx:configRequest", (event) => {
-  const { formData } = event.detail;
-  if (formData.has("notes")) return;
-  if (current()) return formData.append("notes", current().id);
+// Acts are sent one after another, each with the notes that it was made on, so that fast typing loses none.
+let turn = Promise.resolve();
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.id !== "grouping") return;
   event.preventDefault();
-  toast("Tick some notes first.", "warning");
+  const ids = ticked().length ? ticked() : [current()?.id].filter(Boolean);
+  if (!ids.length) return toast("Tick some notes first.", "warning");
+  const typed = nameBox().value;
+  const theme = new FormData(form, event.submitter).getAll("theme").at(-1);
+  form.reset();
+  moveTo(current() ?? document.getElementById(ids.at(-1)));
+  turn = turn.then(() => send(form.action, { notes: ids, theme }, typed));
 });
 
-let place;
+async function send(url, values, typed) {
+  const before = document.querySelector("#notes");
+  const swap = { target: "#notes", select: "#notes", swap: "outerHTML settle:0" };
+  // The page has already said what went wrong.
+  await htmx.ajax("post", url, { values, ...swap }).catch(() => {});
+  if (!before.isConnected) return;
+  tick(values.notes);
+  nameBox().value ||= typed;
+}
+
+// What was done while an answer was on its way outlasts it.
+let kept;
 
 document.addEventListener("htmx:beforeSwap", () => {
-  place = { id: current()?.id, index: notes().indexOf(current()) };
+  kept = { id: current()?.id, index: notes().indexOf(current()), ticked: ticked(), typed: nameBox().value };
 });
 
-// After settling, since htmx puts the new classes on a note only then.
 document.addEventListener("htmx:afterSettle", () => {
+  const isTyping = document.activeElement === nameBox();
   giveDigits();
-  if (place.id) moveTo(document.getElementById(place.id) ?? notes()[place.index] ?? notes().at(-1));
+  tick(kept.ticked);
+  moveTo(document.getElementById(kept.id) ?? notes()[kept.index] ?? notes().at(-1));
+  nameBox().value = kept.typed;
+  if (isTyping) nameBox().focus();
 });
 
 giveDigits();

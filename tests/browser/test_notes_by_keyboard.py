@@ -25,7 +25,11 @@ def test_notes_are_grouped_by_key_and_by_mouse(server, sign_in):
 
     press("j", "x", "j", "x", "t", *"Rude", "Enter", giving=["Rude", "Rude"])
     press("j", "t", *"Lazy", "Enter", giving=["Rude", "Rude", "Lazy"])
-    press("k", "2", giving=["Rude", "Lazy", "Lazy"])
+    held = []
+    page.route("**/group/*", lambda request: held.append(request), times=1)
+    press("1", "k", "2", "j", "2", "k", giving=["Rude", "Rude", "Lazy"])
+    held[0].continue_()
+    press(giving=["Rude", "Lazy", "Lazy"])
     press("0", giving=["Rude", "Lazy"])
     page.get_by_text("<b>First").click()
     page.get_by_role("button", name="Move to “Lazy”").dblclick()
