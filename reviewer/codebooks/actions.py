@@ -5,6 +5,7 @@ from typing import IO
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.text import Truncator
 
 from ingest.fields import storable
 from ingest.models import Project
@@ -12,11 +13,12 @@ from reviewer.web.errors import Conflict, Refused
 from scoring.codebooks import Codebook, CodebookError, builtin, builtin_names, parse
 from scoring.codebooks.leaks import leaks
 from scoring.codebooks.loading import MAX_BYTES, decode
-from scoring.codebooks.writing import next_version, one_question
+from scoring.codebooks.writing import next_version, one_question, yes_or_no
 from scoring.models import StoredCodebook
 
 DEFAULT = "security-endpoint"
 LEAKY = "leaky-example"
+NAME_FROM_QUESTION = 60
 
 
 class Leaky(Refused):
@@ -118,6 +120,20 @@ def save_question(project: Project, name: str, question: str, choices: list[str]
     source = one_question(name, question, defined, guidance)
     if versions(project, checked(source).name):
         raise Conflict(f"There is already a codebook named {name}.")
+    return save_draft(project, source)
+
+
+def save_yes_or_no(project: Project, question: str, name: str = "") -> StoredCodebook:
+    """The codebook that asks just this. Under a name that is taken, it is the next version."""
+    name = name or Truncator(question.replace("@", " at ")).chars(NAME_FROM_QUESTION)
+    source = yes_or_no(name, question)
+    new = checked(source)
+    own = list(project.codebooks.filter(name=new.name))
+    for each in own:
+        if each.source == yes_or_no(name, question, each.version):
+            return each
+    if own:
+        source = next_version(new, [each.version for each in own])
     return save_draft(project, source)
 
 

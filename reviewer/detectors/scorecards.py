@@ -54,6 +54,8 @@ class Comparison:
     stratified: bool
     scorecard: Scorecard | None
     mistakes: list[Mistake]
+    # How many traces of a run of the judge have no verdict yet.
+    unjudged: int = 0
 
 
 def compare(
@@ -97,7 +99,9 @@ def compare(
     ]
     truncated = len(newest) > NEWEST and truth not in studies
     stratified = truth in studies and _is_stratified(studies[truth])
-    return Comparison(subject, truth, subjects, truths, truncated, stratified, card, mistakes[:SHOWN_MISTAKES])
+    unjudged = run.verdicts.filter(state=Verdict.State.PENDING).count() if run else 0
+    shown = mistakes[:SHOWN_MISTAKES]
+    return Comparison(subject, truth, subjects, truths, truncated, stratified, card, shown, unjudged)
 
 
 def _among(ids: Collection[int]) -> Q:

@@ -91,6 +91,7 @@ class ScorecardComparisonSerializer(serializers.Serializer):
     subjects = serializers.DictField(child=serializers.CharField())
     truths = serializers.DictField(child=serializers.CharField())
     truncated = serializers.BooleanField()
+    unjudged = serializers.IntegerField(help_text="The traces of a judge's run that have no verdict yet.")
     stratified = serializers.BooleanField(help_text="The study's sampling weights differ, and are not applied.")
     scorecard = serializers.DictField(allow_null=True, help_text="As `tracejury evaluate --json` prints it.")
     mistakes = serializers.ListField(child=serializers.DictField(), help_text="The first 50: trace, name, known, said.")

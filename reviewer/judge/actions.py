@@ -13,7 +13,7 @@ from ingest import ledger
 from ingest.fields import storable
 from ingest.job_kinds import JobKind
 from reviewer.access import visible_traces
-from reviewer.codebooks.actions import lock
+from reviewer.codebooks.actions import lock, save_yes_or_no
 from reviewer.models import Member, Study
 from reviewer.models.judge import JudgeEndpoint, JudgeRun, Verdict
 from reviewer.traces.filters import filtered
@@ -72,6 +72,14 @@ def judge_traces(
         return _start(ids, trial, setting=setting, add_findings=add_findings, **selection)
 
 
+@transaction.atomic
+def try_question(lead: Member, filter: str, question: str, codebook: str, rewords: str, follow: bool) -> JudgeRun:
+    """A typed question becomes a codebook, so that people can later be asked the very same."""
+    if question:
+        codebook = save_yes_or_no(lead.project, question, name=rewords).reference
+    return judge_traces(lead, codebook=codebook, filter=filter, follow=follow, trial=True)
+
+
 def _shuffled(trace_ids: Iterable[int]) -> list[int]:
     """In the same random order each time, so that settings and models can be compared on one sample."""
     return sorted(trace_ids, key=lambda pk: sha256(b"%d" % pk).digest())
@@ -123,6 +131,7 @@ def with_progress(member: Member) -> QuerySet[JudgeRun]:
     return runs.annotate(
         total=Count("verdicts"),
         done=Count("verdicts", filter=~pending),
+        due=Count("verdicts", filter=pending & (Q(trial_upto=None) | Q(verdicts__pk__lte=F("trial_upto")))),
         errors=Count("verdicts", filter=Q(verdicts__state=State.ERRORED) & visible),
         retrying=Count("verdicts", filter=pending & Q(verdicts__note__gt="") & visible),
     )

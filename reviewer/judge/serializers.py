@@ -39,12 +39,13 @@ class JudgeRunSerializer(serializers.ModelSerializer):
     done = serializers.IntegerField()
     errored = serializers.IntegerField(source="errors")
     retrying = serializers.IntegerField()
+    state = serializers.CharField(help_text="running, tried (after a trial), stopped, done, or failed: only errors.")
     codebook = serializers.CharField(source="codebook.reference", allow_null=True)
 
     class Meta:
         model = JudgeRun
         fields = ["id", "model", "setting", "study", "add_findings", "total", "done", "errored", "stopped", "created"]
-        fields += ["retrying", "codebook", "filter", "follow"]
+        fields += ["state", "retrying", "codebook", "filter", "follow"]
 
 
 class JudgeAnswerSerializer(serializers.Serializer):
@@ -68,6 +69,8 @@ class JudgeVerdictSerializer(serializers.ModelSerializer):
 
 
 class RunButtonSerializer(serializers.Serializer):
-    """The Stop button sends its name alone. Resume and Retry send nothing."""
+    """A button sends its name alone. Resume and Retry send nothing."""
 
     stop = serializers.CharField(required=False, allow_blank=True)
+    go_on = serializers.CharField(required=False, allow_blank=True)
+    unfollow = serializers.CharField(required=False, allow_blank=True)

@@ -6,6 +6,7 @@ from reviewer.judge import api as calls
 PROJECT = "projects/<int:project_id>"
 
 pages = [
+    path(f"{PROJECT}/questions/", views.questions, name="questions"),
     path(f"{PROJECT}/detectors/judge/", views.judge, name="judge"),
     path("judge-runs/<int:run_id>/", views.judge_run, name="judge_run"),
     path("studies/<int:study_id>/judge/", views.judge_study, name="judge_study"),

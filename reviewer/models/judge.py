@@ -7,6 +7,7 @@ from ingest.fields import ExactJson, HostileText
 from ingest.models import Project, StoredTrace
 from reviewer.models.accounts import Member
 from reviewer.models.studies import Study
+from scoring.codebooks import in_words
 from scoring.codebooks.predicates import Answer, Predicate
 from scoring.judge.meter import DEFAULT_CAP
 from scoring.judge.verdicts import SETTINGS
@@ -55,8 +56,28 @@ class JudgeRun(models.Model):
     resumptions = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
 
+    # Set by `reviewer.judge.actions.with_progress`. `due` leaves out what waits for the end of a trial.
+    total: int
+    done: int
+    due: int
+    errors: int
+
     def __str__(self) -> str:
         return f"{self.model}: {self.subject}"
+
+    @property
+    def left(self) -> int:
+        return self.total - self.done
+
+    @property
+    def state(self) -> str:
+        if self.left and self.stopped:
+            return "stopped"
+        if self.due:
+            return "running"
+        if self.errors and self.errors == self.done:
+            return "failed"
+        return "tried" if self.left else "done"
 
     @property
     def subject(self) -> str:
@@ -117,6 +138,10 @@ class JudgeAnswer(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "question", "trace"], name="judge_answer_once")]
         indexes = [models.Index(fields=["run", "question", "rank", "trace"], name="judge_answers_by_rank")]
+
+    @property
+    def in_words(self) -> str:
+        return in_words(self.answer)
 
     @staticmethod
     def value_of(answer: Answer) -> str:

@@ -21,6 +21,7 @@ STYLESHEETS = (
     "results.css",
     "audit.css",
     "detectors.css",
+    "judge.css",
     "gate.css",
     "policies.css",
     "alerts.css",

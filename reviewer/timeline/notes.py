@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ingest.text import Span
 from reviewer.timeline.cards import Card
 from reviewer.timeline.highlight import Mark, excerpt
+from reviewer.timeline.judged import Said
 from reviewer.timeline.outline import Outline
 from scoring.findings import Finding
 from scoring.risks import RISKS, Risk
@@ -15,13 +16,14 @@ from scoring.risks import RISKS, Risk
 
 @dataclass(eq=False)
 class Note:
-    """A finding or a comment. `name` ties it to its marks in the page."""
+    """A finding, a comment or an answer of the judge. `name` ties it to its marks in the page."""
 
     name: str
     tone: str
     places: list["Place"]
     finding: Finding | None = None
     comment: Any = None
+    said: Said | None = None
 
     def place(self, card: Card, span: Span) -> "Place":
         """The first place is where the fault shows; any others are where it came from."""
@@ -73,7 +75,13 @@ class Place(NamedTuple):
 
 
 class Notes:
-    def __init__(self, outline: Outline, findings: Iterable[Finding] = (), comments: Iterable[Any] = ()) -> None:
+    def __init__(
+        self,
+        outline: Outline,
+        findings: Iterable[Finding] = (),
+        comments: Iterable[Any] = (),
+        answers: Iterable[Said] = (),
+    ) -> None:
         self.outline = outline
         self.on: defaultdict[str, list[Place]] = defaultdict(list)
         worst_first = sorted(findings, key=lambda finding: (-finding.severity, -finding.confidence))
@@ -84,6 +92,10 @@ class Notes:
         self.comments = [
             self._add(Note(f"comment-{comment.pk}", "accent", [], comment=comment), comment.spans)
             for comment in comments
+        ]
+        self.answers = [
+            self._add(Note(f"answer-{number}", "accent", [], said=said), said.spans(outline.trace))
+            for number, said in enumerate(answers, 1)
         ]
 
     def _add(self, note: Note, spans: Sequence[Span]) -> Note:

@@ -38,7 +38,8 @@ class Shown:
     @property
     def remarks(self) -> list[Place]:
         """One place for each note: where the fault shows, if that is on this card."""
-        first = {place.note: place for place in reversed(self.places) if place.note.finding or place.note.comment}
+        remarked = [place for place in self.places if place.note.finding or place.note.comment or place.note.said]
+        first = {place.note: place for place in reversed(remarked)}
         return list(first.values())[::-1][:MOST_NOTES]
 
     @property

@@ -32,7 +32,7 @@ def pins(notes: Notes) -> Iterator[tuple[str, str, str]]:
     """For each tone, mildest first: the path of its pins, and of the arcs from their sources."""
     heads: defaultdict[str, set[str]] = defaultdict(set)
     arcs: defaultdict[str, set[str]] = defaultdict(set)
-    for note in [*notes.comments, *reversed(notes.findings)]:
+    for note in [*notes.answers, *notes.comments, *reversed(notes.findings)]:
         xs = [_x(notes.outline, place.card.key) for place in note.places]
         heads[note.tone].update(f"M{x} 11h.01" for x in xs[:1])
         arcs[note.tone].update(f"M{x} 18C{x} 0 {xs[0]} 0 {xs[0]} 11" for x in xs[1:4] if x != xs[0])

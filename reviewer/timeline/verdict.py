@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from ingest.models import StoredTrace
 from reviewer.access import visible_traces
 from reviewer.models import Member
+from reviewer.timeline.judged import said_of
 from reviewer.timeline.notes import Note, Notes
 from reviewer.timeline.stored import outline_of
 from scoring.findings import Severity
@@ -33,7 +34,8 @@ class Verdict:
         self.stored = stored
         rows = list(stored.findings.select_related("authorship__author").order_by("-main", "pk"))
         findings = [row.as_finding() for row in rows]
-        self.notes = Notes(outline_of(stored), findings, stored.comments.select_related("author"))
+        comments = stored.comments.select_related("author")
+        self.notes = Notes(outline_of(stored), findings, comments, said_of(stored))
         self._rows = dict(zip(map(id, findings), rows, strict=True))
 
     def reasons(self) -> list[Reason]:

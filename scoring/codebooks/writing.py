@@ -48,6 +48,24 @@ class = "COMPLETE"
 when = {}
 """
 
+YES_OR_NO = """\
+name = {name}
+version = {version}
+shows = ["messages", "tools", "tool_instructions", "task.goal", "task.policy"]
+
+[[predicates]]
+id = "answer"
+question = {question}
+
+[[rules]]
+class = "YES"
+when = {{ answer = true }}
+
+[[rules]]
+class = "NO"
+when = {{}}
+"""
+
 
 def one_question(name: str, question: str, choices: Mapping[str, str], guidance: str = "") -> str:
     """A codebook whose one answer is the class. `choices` maps each to its definition, which may be empty."""
@@ -82,6 +100,10 @@ def one_line(text: str) -> str:
     """Only what can be seen. Hidden characters in a quote could carry an order to a model judge."""
     visible = (char for char in text if char.isprintable() or char.isspace())
     return " ".join("".join(visible).split())
+
+
+def yes_or_no(name: str, question: str, version: str = "1") -> str:
+    return YES_OR_NO.format(name=_string(name), version=version, question=_string(question))
 
 
 def next_version(codebook: Codebook, taken: Collection[str]) -> str:

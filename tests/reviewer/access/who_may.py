@@ -84,7 +84,7 @@ PAGES = _table(
     (LEAD, "GET POST", "check_judge_run"),
     # Detectors and the judge
     (LEAD, "GET", "detectors detector_setup scorecard"),
-    (LEAD, "GET POST", "new_rule rule new_suppression judge judge_run"),
+    (LEAD, "GET POST", "new_rule rule new_suppression judge judge_run questions"),
     (LEAD, "POST", "switch_detector delete_rule delete_suppression judge_study"),
     # The gate and calibration
     (ANALYSTS, "GET", "gate_waiting"),
