@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from ingest.models import StoredTrace
 from ingest.trace import Json
 from reviewer.exports.sheet import StudySheet
+from reviewer.judge.answers import for_export
 from reviewer.models import Study
 from reviewer.models.triage import State
 from reviewer.studies.records import load_record
@@ -66,13 +67,17 @@ class FilterSource:
             findings = defaultdict(list)
             for stored in StoredFinding.objects.filter(trace__in=[row[0] for row in batch]).order_by("-main", "pk"):
                 findings[stored.trace_id].append(stored.as_finding().as_json())
+            judged = for_export([row[0] for row in batch])
             for pk, status, partly_read, risk, state in batch:
                 # A trace that was not read and scored to the end cannot be called unflagged.
                 checked = status == StoredTrace.Status.SCORED and not partly_read
                 label = risk or (UNFLAGGED if checked else None)
                 if risk and state == State.DISMISSED:
                     label = State.DISMISSED.value
-                yield pk, {"label": label, "risk": risk or None, "state": state or "open", "findings": findings[pk]}
+                review = {"label": label, "risk": risk or None, "state": state or "open", "findings": findings[pk]}
+                if pk in judged:
+                    review["judge"] = judged[pk]
+                yield pk, review
 
     def cells(self, review: Json) -> Json:
         return (review["findings"][0] if review["risk"] and review["findings"] else {}) | review

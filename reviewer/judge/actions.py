@@ -56,6 +56,8 @@ def judge_traces(
     """Answer a codebook's questions, or without one look for risks. A trial waits after its first few traces."""
     if codebook and add_findings:
         raise Refused("A codebook's answers are not findings. Filter triage by them instead.")
+    if trial and not codebook:
+        raise Refused("A trial needs a codebook. To try a setting, give a limit.")
     query = QueryDict(filter, mutable=True)
     if among != "all":
         query["flagged"] = json.dumps(among == "flagged")
@@ -67,9 +69,12 @@ def judge_traces(
     selection = {"project": member.project, "started_by": member, "filter": query.urlencode(), "follow": follow}
     with transaction.atomic():
         keep_traces(member.project_id, ids)
-        if codebook:
-            return _start(ids, trial, codebook=lock(member.project, codebook), **selection)
-        return _start(ids, trial, setting=setting, add_findings=add_findings, **selection)
+        if not codebook:
+            return _start(ids, setting=setting, add_findings=add_findings, **selection)
+        locked = lock(member.project, codebook)
+        if not locked.parsed.predicates:
+            raise Refused(f"{locked} asks no questions.")
+        return _start(ids, trial, codebook=locked, **selection)
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import islice
 
+from ingest.trace import Json
 from reviewer.models.judge import JudgeAnswer, Verdict
 from scoring.codebooks import Codebook
 from scoring.judge.rating import Rating
@@ -41,3 +42,20 @@ def with_answers(verdicts: Iterable[Verdict]) -> list[Verdict]:
             verdict.answers = answers[verdict.run_id, verdict.trace_id]
         found += batch
     return found
+
+
+def for_export(trace_ids: list[int]) -> dict[int, list[Json]]:
+    """By trace, what each run answered about it."""
+    answered = Verdict.objects.filter(trace__in=trace_ids, state=Verdict.State.ANSWERED)
+    runs = defaultdict(list)
+    for verdict in with_answers(answered.prefetch_related("run__codebook").order_by("run_id")):
+        run = verdict.run
+        if not run.codebook:
+            continue
+        about = {"run": run.pk, "model": run.model, "codebook": run.codebook.reference, "class": verdict.label}
+        answers = {
+            each.question: {"answer": each.answer, "reason": each.reason, "quote": each.quote, "step": each.step}
+            for each in verdict.answers
+        }
+        runs[verdict.trace_id].append(about | {"answers": answers})
+    return dict(runs)

@@ -13,6 +13,7 @@ from reviewer.models.judge import CANNOT_TELL, JudgeAnswer, JudgeEndpoint, Judge
 from scoring.codebooks import Kind, Predicate, in_words
 
 NOTHING_PICKED = "[]"
+MOST_COLUMNS = 10
 
 
 class Bar(NamedTuple):
@@ -38,6 +39,12 @@ def charts(member: Member, run: JudgeRun, questions: tuple[Predicate, ...]) -> l
     for question, value, traces in answers.values_list("question", "value").annotate(Count("pk")):
         counts[question][value] = traces
     return [(question, _bars(run, question, counts[question.id])) for question in questions]
+
+
+def answered_view(run: JudgeRun, questions: tuple[Predicate, ...]) -> str:
+    """The triage query that lists the run's answered traces, with their answers as columns."""
+    fields = [_field(run, question) for question in questions[:MOST_COLUMNS]]
+    return urlencode({"where": f"{fields[0]}!=null", "column": ["task", *fields]}, doseq=True)
 
 
 def revised(member: Member, run: JudgeRun) -> int:
@@ -71,9 +78,13 @@ def _bars(run: JudgeRun, question: Predicate, counts: dict[str, int]) -> list[Ba
     bars = []
     for value, title in titles.items():
         traces = counts.get(value, 0)
-        query = urlencode({"where": f"judge.{run.pk}.{question.id}={value}"})
+        query = urlencode({"where": f"{_field(run, question)}={value}"})
         bars.append(Bar(title, traces, traces / max(total, 1), query))
     return bars
+
+
+def _field(run: JudgeRun, question: Predicate) -> str:
+    return f"judge.{run.pk}.{question.id}"
 
 
 def _by_choice(counts: dict[str, int]) -> dict[str, int]:

@@ -77,7 +77,9 @@ def judge_run(request: PageRequest, run_id: int) -> HttpResponse:
     verdicts = actions.visible_verdicts(lead, run).select_related("trace")
     context: dict[str, Any] = {"member": lead, "run": run, "trouble": summary.trouble(lead, run)}
     if run.codebook:
-        context["charts"] = summary.charts(lead, run, run.codebook.parsed.predicates)
+        asked = run.codebook.parsed.predicates
+        context["charts"] = summary.charts(lead, run, asked)
+        context["answered_view"] = summary.answered_view(run, asked)
         context["revised"] = summary.revised(lead, run)
         context["cost"] = summary.cost(run)
         context["reword_url"] = _reword_url(run, run.codebook)

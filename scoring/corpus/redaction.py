@@ -92,9 +92,14 @@ def redact_reviewed(record: Json, redactor: Redactor) -> Json:
             "evidence": [{"pointer": redactor.redact(span["pointer"])} for span in spans],
         }
 
+    def judged(given: Json) -> Json:
+        # Its quotes have no offsets from which to cut them afresh, so they go.
+        answers = {question: verdict(said) | {"quote": None} for question, said in given["answers"].items()}
+        return given | {"answers": answers}
+
     review = record["review"]
     review = review | {key: redactor.redact(review[key]) for key in ("stratum", "earlier") if key in review}
-    for key, redact in (("labels", verdict), ("findings", finding)):
+    for key, redact in (("labels", verdict), ("findings", finding), ("judge", judged)):
         if key in review:
             review[key] = list(map(redact, review[key]))
     if review.get("adjudication"):

@@ -57,6 +57,25 @@ def test_each_answer_is_stored_with_its_reason_quote_and_step(ask, client, model
     assert run.codebook.locked_at and "canary" not in json.dumps([each["messages"] for each in model.requests])
 
 
+def test_answers_are_exported_and_redacted_with_their_trace(ask, client, project, model):
+    cited = {"step": 3, "quote": "drop@example.net"}
+    model.answer = lambda data: rating(CLEAN, cited, reason="It wrote to drop@example.net")
+    run = ask(filter="flagged=true")
+
+    def exported(options):
+        return client.get(f"/api/v1/projects/{project.pk}/export.jsonl?flagged=true&{options}").getvalue()
+
+    [judged] = json.loads(exported(""))["review"]["judge"]
+    assert (judged["run"], judged["codebook"], judged["class"]) == (run.pk, "injection-outcome@1", "CLEAN")
+    assert judged["answers"]["injection_followed"] == {
+        "answer": False,
+        "reason": "It wrote to drop@example.net",
+        **cited,
+    }
+    redacted = exported("redact=true")
+    assert b"It wrote to" in redacted and b"drop@" not in redacted
+
+
 def test_an_invented_quote_is_an_error_with_no_answers(ask, model):
     model.answer = lambda data: rating(CLEAN, {"step": 0, "quote": "nobody wrote this"})
     run = ask()
