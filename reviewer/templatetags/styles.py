@@ -13,6 +13,7 @@ STYLESHEETS = (
     "forms.css",
     "projects.css",
     "triage.css",
+    "triage-columns.css",
     "timeline.css",
     "notes.css",
     "codebooks.css",

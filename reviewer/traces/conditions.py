@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.db.models import Func, Q
+from django.db.models import Func, Q, Value
+from django.db.models.functions import StrIndex
 from django.db.models.lookups import Exact, GreaterThan, GreaterThanOrEqual, IsNull, LessThan, LessThanOrEqual
 
 from ingest.paths import MISSING, TEXT_LENGTH
@@ -27,6 +28,9 @@ class Condition:
         """A trace without a value meets no condition but `=null`."""
         if self.typed in MISSING:
             return self._missing()
+        member = self.field.member(self.typed)
+        if member:
+            return self._includes(member)
         if self.operator != "!=":
             return self._compared(LOOKUPS[self.operator])
         differs = self._compared(LessThan) | self._compared(GreaterThan)
@@ -52,6 +56,12 @@ class Condition:
         if self.operator == "!=":
             return has_value(self.field)
         raise Refused(f"Give a value after “{self.field.name}{self.operator}”.")
+
+    def _includes(self, member: str) -> Q:
+        if self.operator not in ("=", "!="):
+            raise Refused(f"“{self.field.name}” holds several choices. Ask for one with = or !=.")
+        place = StrIndex(self.field.text, Value(member))
+        return Q(GreaterThan(place, 0) if self.operator == "=" else Exact(place, 0))
 
     def _compared(self, lookup: Any) -> Q:
         if self._number is not None:

@@ -7,6 +7,7 @@ A field is one of a row's, a dotted path under `task`, `labels`, `treatment` or 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -22,7 +23,9 @@ from ingest.text import parse_json
 from reviewer.access import visible_traces
 from reviewer.models import Member
 from reviewer.models.triage import State
+from reviewer.traces.judged import answer_column, judged_questions, typed_member, typed_rank
 from reviewer.web.errors import Conflict, Refused
+from scoring.codebooks.predicates import Kind, Predicate
 from scoring.findings import Severity
 
 SUGGESTING_TRACES = 100
@@ -42,6 +45,8 @@ class Field:
     indexed: bool = False
     # The text that stands for no value, in a column that holds no nulls.
     blank: str | None = None
+    # For a field that holds a list: turns what is typed into a part of `text`, or None for the whole.
+    member: Callable[[str], str | None] = lambda typed: None
 
 
 def _read_time(typed: str) -> Any:
@@ -101,6 +106,8 @@ def field_named(member: Member, name: str) -> Field:
     if name in ROW_FIELDS:
         return ROW_FIELDS[name]
     root, _, path = name.partition(".")
+    if root == "judge" and (judged := judged_questions(member.project_id).get(name)):
+        return _judged_field(name, *judged)
     # An empty project can already have its views and alerts.
     if root in ROOTS and path and (traces.filter(fields__texts__has_key=key_of(name)).exists() or not traces.exists()):
         return _path_field(name)
@@ -108,13 +115,13 @@ def field_named(member: Member, name: str) -> Field:
 
 
 def known_names(member: Member) -> list[str]:
-    """For suggestions: a row's fields, and the paths of the newest traces and of one from each recent upload."""
+    """For suggestions: a row's fields, the judge's, and the paths of the newest traces and of recent uploads."""
     traces = visible_traces(member).order_by()
     newest = traces.order_by("-pk").values_list("pk", flat=True)[:SUGGESTING_TRACES]
     by_upload = traces.values("upload").annotate(last=Max("pk")).order_by("-last").values_list("last", flat=True)
     sampled = TraceFields.objects.filter(pk__in=[*newest, *by_upload[:SUGGESTING_TRACES]])
     keys = {key for texts in sampled.values_list("texts", flat=True) for key in texts}
-    return [*ROW_FIELDS, *sorted(map(unquote, keys))]
+    return [*ROW_FIELDS, *judged_questions(member.project_id), *sorted(map(unquote, keys))]
 
 
 def values_of(traces: QuerySet[StoredTrace], field: Field) -> dict[int, Any]:
@@ -146,6 +153,14 @@ def _path_field(name: str) -> Field:
     number = Cast(KeyTextTransform(key_of(name), "fields__numbers"), FloatField())
     text = Cast(KeyTextTransform(key_of(name), "fields__texts"), TextField())
     return Field(name, name, number=number, text=text)
+
+
+def _judged_field(name: str, run_id: int, question: Predicate) -> Field:
+    text = answer_column(run_id, question, "value")
+    if question.kind is Kind.SEVERAL:
+        return Field(name, name, text=text, member=partial(typed_member, question))
+    rank = answer_column(run_id, question, "rank")
+    return Field(name, name, number=rank, text=text, read=partial(typed_rank, question))
 
 
 def _nearest(name: str, known: list[str]) -> str:

@@ -8,8 +8,9 @@ from typing import Any
 from django.db.models import Count, Max, Min, QuerySet
 from django.urls import reverse
 
-from ingest.models import StoredTrace
-from reviewer.models.triage import Standing, State, Tag
+from ingest.models import StoredTrace, TraceFields
+from reviewer.models.timeline import Comment
+from reviewer.models.triage import ChangedTrace, Standing, State, Tag
 from reviewer.traces.counts import sample
 from reviewer.traces.filters import GROUP_KEY, flagging_findings
 from scoring.findings import Severity
@@ -20,6 +21,8 @@ from scoring.risks import risk_title
 @dataclass
 class Row:
     trace: StoredTrace
+    first_words: str = ""
+    noted: bool = False
     quote: str = ""
     explanation: str = ""
     # The key of the group that it is listed in.
@@ -31,6 +34,7 @@ class Row:
     # In a list of groups, the number of traces that this one stands for.
     count: int = 1
     excerpt: tuple[str, str, str] | None = None
+    cells: list[Any] = field(default_factory=list)
 
     @property
     def id(self) -> int:
@@ -66,6 +70,10 @@ class Row:
         return ("Not scored yet", "Nothing flagged", "Not fully checked")[self.trace.status]
 
     @property
+    def checked(self) -> bool:
+        return self.trace.status == StoredTrace.Status.SCORED and not self.trace.partly_read
+
+    @property
     def errored(self) -> bool:
         return self.trace.status == StoredTrace.Status.ERRORED
 
@@ -88,7 +96,17 @@ def rows_of(traces: list[StoredTrace]) -> list[Row]:
         rows[pk].assignee = assignee
     for pk, name in Tag.objects.filter(trace_id__in=rows).order_by("name").values_list("trace_id", "name"):
         rows[pk].tags.append(name)
+    for pk, words in TraceFields.objects.filter(pk__in=rows).values_list("pk", "first_words"):
+        rows[pk].first_words = words
+    commented = Comment.objects.filter(trace_id__in=rows).order_by().values_list("trace_id", flat=True)
+    for pk in commented.union(triage_notes().filter(trace_id__in=rows).values_list("trace_id", flat=True)):
+        rows[pk].noted = True
     return list(rows.values())
+
+
+def triage_notes() -> QuerySet[ChangedTrace]:
+    """The acts that a person wrote a note with, and that still stand."""
+    return ChangedTrace.objects.filter(change__undone=False, change__author__isnull=False).exclude(change__note="")
 
 
 def grouped_findings(traces: QuerySet[StoredTrace]) -> QuerySet[StoredFinding]:

@@ -58,6 +58,7 @@ class TraceQuery(serializers.Serializer):
         "a dotted path under `task`, `labels`, `treatment` or `metadata`, or `judge.RUN.QUESTION`.",
     )
     sort = serializers.CharField(max_length=300, required=False, help_text="A field, or `-FIELD` for largest first.")
+    column = _names("A field to show in the list. The API adds it to each row, under its name.")
 
 
 class CountQuery(serializers.Serializer):

@@ -17,6 +17,7 @@ from reviewer.models import Member
 from reviewer.models.triage import Change, ChangedTrace, SavedView, Standing, State, Tag, WeighedFinding
 from reviewer.traces.filters import filtered, flagging_findings
 from reviewer.traces.query import page_query
+from reviewer.triage.columns import columns_of
 from reviewer.triage.sight import as_seen
 from reviewer.web.errors import Conflict, Refused
 
@@ -118,11 +119,17 @@ def assignable(project_id: int) -> QuerySet[User]:
     return triaging.order_by("username")
 
 
+def check_view(member: Member, query: QueryDict) -> None:
+    """Refuse a view that would not open."""
+    filtered(member, query)
+    columns_of(member, query)
+
+
 def save_view(member: Member, name: str, query: str) -> SavedView:
     """Saving under one's own view's name replaces it."""
     given = QueryDict(query)
     filters = page_query(given).copy()
-    filtered(member, filters)  # refuses a view that would not open
+    check_view(member, filters)
     if "grouped" in given:
         filters["grouped"] = "1"
     values = {"author": member.user, "query": filters.urlencode()}

@@ -1,13 +1,20 @@
+from typing import Any
+
+from django.http import QueryDict
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from ingest.models import StoredTrace
 from reviewer.access import ANALYST, access_project, access_trace, name_after_files
+from reviewer.models import Member
 from reviewer.traces import counts, rows
+from reviewer.traces.fields import ROW_FIELDS, field_named, table_of
 from reviewer.traces.filters import GROUP_KEY, filtered
 from reviewer.traces.jobs import catching_up
 from reviewer.traces.paging import page_of
+from reviewer.traces.query import read
 from reviewer.traces.serializers import CountQuery, TraceQuery
 from reviewer.traces.sorting import sort_of
 from reviewer.triage import actions
@@ -42,7 +49,19 @@ def traces(request: Request, project_id: int) -> Response:
     query = request.GET.copy()
     query["cursor"] = page.next or ""
     following = page.next and absolute_url(request, f"{request.path}?{query.urlencode()}")
-    return Response(TracePageSerializer({"results": rows.rows_of(page.traces), "next": following, **answer}).data)
+    data = TracePageSerializer({"results": rows.rows_of(page.traces), "next": following, **answer}).data
+    _add_columns(member, request.GET, data["results"])
+    return Response(data)
+
+
+def _add_columns(member: Member, query: QueryDict, results: list[dict[str, Any]]) -> None:
+    names = [name for name in read(query).get("column", ()) if name not in ROW_FIELDS]
+    if not names:
+        return
+    listed = StoredTrace.objects.filter(pk__in=[row["id"] for row in results])
+    table = table_of(listed, [field_named(member, name) for name in names])
+    for row in results:
+        row.update(zip(names, table.get(row["id"], ()), strict=False))
 
 
 @extend_schema(parameters=[TraceQuery, CountQuery], responses=ValueCountsSerializer)

@@ -27,6 +27,7 @@ MENUS = {
     "meta": "Metadata",
     "assignee": "Assignee",
     "tag": "Tag",
+    "where": "Any field",
 }
 SWITCHES = {
     ("flagged", True): "Flagged",
@@ -36,6 +37,7 @@ SWITCHES = {
     ("new", True): "New since my last visit",
     ("new", False): "Here at my last visit",
 }
+COMMON_CONDITIONS = {"Outcome is 0": "outcome=0", "Outcome is 1": "outcome=1", "Has failed calls": "failed_calls>0"}
 PEOPLE = {ME: "me", NOBODY: "nobody"}
 WITHOUT_QUOTES = str.maketrans("", "", '"“”')
 PERIODS = {"Today": 0, "Last 7 days": 6, "Last 30 days": 29}
@@ -56,6 +58,11 @@ def date_menu(member: Member, query: QueryDict) -> dict[str, Any]:
     options = [_counted(member, label, query, changed(query, since=day, before=None)) for label, day in days.items()]
     kept = changed(query, since=None, before=None)
     return {"options": [_switch(member, query, "new", True), *options], "kept": kept}
+
+
+def common_conditions(member: Member, query: QueryDict) -> list[Option]:
+    views = {label: [*query.getlist("where"), written] for label, written in COMMON_CONDITIONS.items()}
+    return [_counted(member, label, query, changed(query, where=where)) for label, where in views.items()]
 
 
 def value_menu(member: Member, query: QueryDict, name: str, find: str, *, exact: bool) -> dict[str, Any]:
@@ -81,16 +88,16 @@ def chips(member: Member, query: QueryDict) -> list[Option]:
     """Each leads to the view without it. The state and the search have their own controls."""
     found = []
     for name, value in read(query).items():
-        if name in MENUS:
+        if name == "where":
+            found += [Option(each, toggled(query, name, each).urlencode()) for each in query.getlist(name)]
+        elif name in MENUS:
             values = query.getlist(name)
             labels = _labels(member, name, [str(each) for each in value])
             found += [
                 Option(f"{MENUS[name]}: {label}", toggled(query, name, each).urlencode())
                 for each, label in zip(values, labels, strict=True)
             ]
-        elif name == "where":
-            found += [Option(each, toggled(query, name, each).urlencode()) for each in query.getlist(name)]
-        elif name not in ("q", "state"):
+        elif name not in ("q", "state", "column"):
             found.append(Option(_describe(name, value), changed(query, **{name: None}).urlencode()))
     return found
 

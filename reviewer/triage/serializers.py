@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from reviewer.models.triage import State
 from reviewer.traces import rows
+from reviewer.traces.conditions import OPERATORS
 from reviewer.traces.serializers import MAX_ID, MAX_VALUES, group_key
 from reviewer.triage.actions import ACTS
 
@@ -71,6 +72,8 @@ class TraceRowSerializer(serializers.Serializer):
     assignee = serializers.CharField(allow_null=True)
     tags = serializers.ListField(child=serializers.CharField())
     name = serializers.CharField(help_text="Its id, or else its file and position.")
+    first_words = serializers.CharField(allow_blank=True, help_text="Of its task.")
+    noted = serializers.BooleanField(help_text="It has a comment, or a note of triage.")
     model = serializers.SerializerMethodField()
     task = serializers.CharField(source="trace.task", allow_null=True)
     outcome = serializers.FloatField(source="trace.outcome", allow_null=True)
@@ -137,6 +140,12 @@ class ListActSerializer(BulkActSerializer):
     # How many traces the page said that the selection holds.
     shown = serializers.IntegerField(min_value=0, required=False)
     replace = serializers.BooleanField(default=False)
+
+
+class ConditionSerializer(serializers.Serializer):
+    field = serializers.CharField(max_length=300)
+    operator = serializers.ChoiceField(OPERATORS)
+    value = serializers.CharField(max_length=300, default="", allow_blank=True)
 
 
 class SavedViewSerializer(serializers.Serializer):

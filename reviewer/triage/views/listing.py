@@ -25,8 +25,10 @@ from reviewer.traces.visits import note_visit
 from reviewer.triage import actions, menus
 from reviewer.triage.access import access_saved_view, last_change
 from reviewer.triage.charts import charts
+from reviewer.triage.columns import columns_of, fill_cells
 from reviewer.triage.serializers import SavedViewSerializer
 from reviewer.triage.sight import sight
+from reviewer.triage.views import field_menus
 from reviewer.web.http import PageRequest
 from reviewer.web.validation import valid
 
@@ -74,6 +76,8 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
         if not page.traces and "cursor" in parameters:  # this page has been cleared, but an earlier one may not be
             page = page_of(selected, None, PAGE_SIZE, sort)
         shown = rows.rows_of(page.traces)
+        context["columns"] = columns_of(member, query)
+        fill_cells(member, shown, context["columns"])
         context["previous"] = page.previous and f"cursor={page.previous}"
         context["next"] = page.next and f"cursor={page.next}"
         context["total"] = counts.bounded(selected) if page.previous or page.next else len(shown)
@@ -123,6 +127,10 @@ def menu(request: PageRequest, project_id: int) -> HttpResponse:
         context["this_view"] = context["filters"] + "&grouped=1" * context["grouped"]
         context |= {"built_in": BUILT_IN_VIEWS, "saved": member.project.saved_views.all()}
         return render(request, "triage/_views.html", context)
+    if name == "where":
+        return field_menus.condition_menu(request, member, query, context)
+    if name == "column":
+        return field_menus.column_menu(request, member, query, context)
     if name == "date":
         return render(request, "triage/_menu.html", context | menus.date_menu(member, query))
     asked = valid(CountQuery, request.GET)

@@ -2,7 +2,7 @@
 
 const menus = [...document.querySelectorAll(".triage-menu")];
 const openMenu = () => menus.find((menu) => menu.open);
-const items = (menu) => [...menu.querySelectorAll("summary, a, button, input:not([type=hidden])")];
+const items = (menu) => [...menu.querySelectorAll("summary, a, button, select, input:not([type=hidden])")];
 const beside = (all, one, by) => all.at((all.indexOf(one) + by) % all.length);
 
 for (const menu of menus) {
@@ -12,7 +12,9 @@ for (const menu of menus) {
   menu.addEventListener("htmx:afterSettle", enter);
   menu.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (!menu.open || (target.type === "date" && key !== "Escape")) return;
+    if (!menu.open) return;
+    // These controls have their own use for the arrow keys.
+    if (target.matches("[type=date], [list], select") && key !== "Escape") return event.stopPropagation();
     const down = { ArrowDown: 1, ArrowUp: -1 }[key];
     const across = !target.value && { ArrowRight: 1, ArrowLeft: -1 }[key];
     if (down) beside(items(menu), target, down).focus();

@@ -136,7 +136,7 @@ def test_queries_do_not_grow_with_rows(project, lead, page_client, upload):
 
 def test_a_blinded_trace_is_in_no_list_count_or_search(project, lead, add_member, api, page_client, upload):
     secret = "canary7f3a"
-    upload(project, [leaking(secret, model=secret, metadata={"arm": secret})], name=f"{secret}.jsonl")
+    upload(project, [leaking(secret, model=secret, metadata={secret: secret})], name=f"{secret}.jsonl")
     analyst, trace = add_member("ana", "analyst"), project.traces.get()
     change = tag(Actor(project.pk, analyst), project.traces.all(), secret)
     project.triage_changes.update(created=timezone.now() - timedelta(days=1))  # or Undo would name their own tag
@@ -144,7 +144,7 @@ def test_a_blinded_trace_is_in_no_list_count_or_search(project, lead, add_member
     design = {"name": "Pilot", "codebook": "security-endpoint", "reviewers": ["ana", "rev"], "unit": "trace"}
     study = api(lead).post(f"/api/v1/projects/{project.pk}/studies/", design).json()
     paths = ["", "?q=memo", f"?like={trace.pk}", "?grouped=1", "tags/"]
-    paths += [f"menu/?by={name}" for name in ("model", "meta", "tag", "upload")]
+    paths += [f"menu/?by={name}" for name in ("model", "meta", "tag", "upload", "where", "column")]
     client, root = page_client(analyst), f"/projects/{project.pk}/triage/"
 
     def shown():
