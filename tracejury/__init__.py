@@ -8,6 +8,7 @@ from scoring.codebooks import load_codebook
 from scoring.findings import Detector, Finding, Severity
 from scoring.scan import scan
 from scoring.stats.agreement import Ratings
+from tracejury.notebook import ServerError, connect
 
 __all__ = [
     "Detector",
@@ -15,11 +16,13 @@ __all__ = [
     "Ratings",
     "Record",
     "Rejected",
+    "ServerError",
     "Severity",
     "Span",
     "Trace",
     "UnreadableFile",
     "audit",
+    "connect",
     "lint_grader",
     "load_codebook",
     "read",

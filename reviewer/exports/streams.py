@@ -1,14 +1,16 @@
 """Stream a source in a format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 
 from django.http import StreamingHttpResponse
 
 from ingest.store import load_many
 from ingest.trace import Json
+from reviewer.exports.facts import NOTES, TYPES, with_facts
 from reviewer.exports.sources import Source
 from reviewer.exports.stored import spliced_lines
+from reviewer.traces.fields import Field
 from reviewer.traces.overlap import NoDeletion
 from scoring.corpus import writers
 from scoring.corpus.options import Options, label_of, training_example, with_review
@@ -24,53 +26,73 @@ CONTENT_TYPES = {
 # Excel spills a longer cell into the next rows, where its text could start a formula.
 LONGEST_CELL = 32_000
 
+Reviews = Iterable[tuple[int, Json]]
+
 
 def download(content: Iterable[bytes], name: str, suffix: str) -> StreamingHttpResponse:
     headers = {"Content-Disposition": f'attachment; filename="{name}.{suffix}"'}
     return StreamingHttpResponse(content, content_type=CONTENT_TYPES[suffix], headers=headers)
 
 
-def export(source: Source, suffix: str, options: Options, guard: NoDeletion) -> StreamingHttpResponse:
-    content = guard.guarding(_content(source, suffix, options))
-    return download(content, "-".join(filter(None, [source.name, options.split])), suffix)
+def export(
+    source: Source, suffix: str, options: Options, guard: NoDeletion, columns: Sequence[Field] = ()
+) -> StreamingHttpResponse:
+    """`columns` are further fields, for CSV and Parquet."""
+    reviews = ((pk, review) for pk, review in source.reviews() if options.admits(review))
+    if suffix == "jsonl" or options.training:
+        content = _traces(reviews, suffix, options)
+    else:
+        content = _table(source, reviews, suffix, options, columns)
+    return download(guard.guarding(content), "-".join(filter(None, [source.name, options.split])), suffix)
 
 
-def reviewed(reviews: Iterable[tuple[int, Json]], options: Options) -> Iterator[Json]:
+def reviewed(reviews: Reviews, options: Options) -> Iterator[Json]:
     """Each trace with its review and its split, not yet redacted."""
+    return (record for _, record in _reviewed_by_id(reviews, options))
+
+
+def _reviewed_by_id(reviews: Reviews, options: Options) -> Iterator[tuple[int, Json]]:
     wanted, ids = tee(reviews)
     for pk, trace in load_many(pk for pk, _ in ids):
         review = next(review for each, review in wanted if each == pk)
         if options.test_percent:
             review = review | {"split": options.split_of(trace.record)}
         if options.split in ("", review.get("split")):
-            yield with_review(trace.record, review)
+            yield pk, with_review(trace.record, review)
 
 
-def _content(source: Source, suffix: str, options: Options) -> Iterator[bytes]:
-    reviews = ((pk, review) for pk, review in source.reviews() if options.admits(review))
-    if suffix == "jsonl" and not (options.training or options.redact or options.test_percent):
+def _traces(reviews: Reviews, suffix: str, options: Options) -> Iterator[bytes]:
+    if not (options.training or options.redact or options.test_percent):
         return writers.chunks(spliced_lines(reviews))
     records = reviewed(reviews, options)
     if options.redact:
         records = (redact_reviewed(record, Redactor(record)) for record in records)
-    split = ["split"] if options.test_percent else []
     if options.training:
         records = map(training_example, records)
-        columns = ["messages", "tools", "label", *split]
-    elif suffix == "csv":
-        records = (_cells(source, each) for each in records)
-        columns = ["id", "model", "label", *split, *source.columns]
-    elif suffix == "parquet":
-        records = map(writers.parquet_row, records)
-        columns = writers.parquet_columns(bool(split))
     if suffix == "jsonl":
         return writers.json_lines(records)
+    write = writers.csv_file if suffix == "csv" else writers.parquet_file
+    return write(records, ["messages", "tools", "label", *_split_column(options)])
+
+
+def _table(source: Source, reviews: Reviews, suffix: str, options: Options, chosen: Sequence[Field]) -> Iterator[bytes]:
+    rows = with_facts(_reviewed_by_id(reviews, options), chosen, redact=options.redact)
+    added = [*TYPES, *(field.name for field in chosen)]
     if suffix == "csv":
-        return writers.csv_file(records, columns)
-    return writers.parquet_file(records, columns)
+        cells = (_cells(source, record, facts) for record, facts in rows)
+        return writers.csv_file(cells, ["id", "model", "label", *_split_column(options), *source.columns, *added])
+    cells = (writers.parquet_row(record) | facts for record, facts in rows)
+    return writers.parquet_file(cells, [*writers.parquet_columns(bool(options.test_percent)), *added], TYPES)
 
 
-def _cells(source: Source, record: Json) -> Json:
+def _split_column(options: Options) -> list[str]:
+    return ["split"] if options.test_percent else []
+
+
+def _cells(source: Source, record: Json, facts: Json) -> Json:
     review = record["review"]
     cells = source.cells(review) | {"id": record.get("id"), "model": record.get("model"), "label": label_of(review)}
+    cells |= facts | {name: "\n".join(facts.get(name) or ()) for name in NOTES}
+    if cells.get("started"):
+        cells["started"] = cells["started"].isoformat()
     return {name: cell[:LONGEST_CELL] if isinstance(cell, str) else cell for name, cell in cells.items()}

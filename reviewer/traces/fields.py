@@ -143,10 +143,13 @@ def _plain(field: Field, stored: Any) -> Any:
         return Severity(stored).name
     if field.name in ("errored", "partly_read"):
         return bool(stored)
-    if field.name in ROW_FIELDS or as_number(stored) is None:
-        return stored
-    parsed = parse_json(stored)
-    return stored if parsed is None else parsed
+    return stored if field.name in ROW_FIELDS else typed_value(stored)
+
+
+def typed_value(text: str) -> Any:
+    """The number or boolean that the text spells in JSON, or else the text."""
+    parsed = None if as_number(text) is None else parse_json(text)
+    return text if parsed is None else parsed
 
 
 def _path_field(name: str) -> Field:

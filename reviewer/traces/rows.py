@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from django.db.models import Count, Max, Min, QuerySet
@@ -16,6 +17,8 @@ from reviewer.traces.filters import GROUP_KEY, flagging_findings
 from scoring.findings import Severity
 from scoring.models import StoredFinding
 from scoring.risks import risk_title
+
+LONG_OPENING = 30
 
 
 @dataclass
@@ -102,6 +105,17 @@ def rows_of(traces: list[StoredTrace]) -> list[Row]:
     for pk in commented.union(triage_notes().filter(trace_id__in=rows).values_list("trace_id", flat=True)):
         rows[pk].noted = True
     return list(rows.values())
+
+
+def drop_shared_opening(rows: list[Row]) -> None:
+    """A harness puts the same words before every task, and they would fill the room that a row has."""
+    openings = {row.first_words for row in rows if row.first_words}
+    places = zip(*(opening.split(" ") for opening in openings), strict=False)
+    shared = " ".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, places))
+    if len(openings) < 2 or len(shared) < LONG_OPENING:
+        return
+    for row in rows:
+        row.first_words = row.first_words.replace(shared, "…", 1)
 
 
 def triage_notes() -> QuerySet[ChangedTrace]:

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ingest.text import storable
@@ -70,19 +70,32 @@ def csv_file(rows: Iterable[Json], columns: Sequence[str]) -> Iterator[bytes]:
     yield from chunks(line(map(row.get, columns)) for row in rows)
 
 
-def parquet_file(rows: Iterable[Json], columns: Sequence[str]) -> Iterator[bytes]:
-    """Every column is text. Traces differ too much in shape for one nested schema to hold them."""
+def parquet_file(
+    rows: Iterable[Json], columns: Sequence[str], types: Mapping[str, str] | None = None
+) -> Iterator[bytes]:
+    """A column is text unless `types` names another. Traces differ too much in shape for a nested schema."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     pipe = Pipe()
-    schema = pa.schema([(name, pa.string()) for name in columns])
-    texts = ({name: as_text(row.get(name)) for name in columns} for row in rows)
+    arrow_types = {
+        "integer": pa.int64(),
+        "decimal": pa.float64(),
+        "time": pa.timestamp("us", tz="UTC"),
+        "texts": pa.list_(pa.string()),
+    }
+    typed = {name: arrow_types[kind] for name, kind in (types or {}).items() if kind != "text"}
+    schema = pa.schema([(name, typed.get(name, pa.string())) for name in columns])
+    cells = ({name: row.get(name) if name in typed else as_text(row.get(name)) for name in columns} for row in rows)
     with pq.ParquetWriter(pipe, schema, compression="zstd", write_statistics=False) as writer:
-        for batch in batches(texts, ROW_GROUP, lambda row: sum(len(cell or "") for cell in row.values())):
+        for batch in batches(cells, ROW_GROUP, _characters):
             writer.write_table(pa.Table.from_pylist(batch, schema))
             yield pipe.drain()
     yield pipe.drain()
+
+
+def _characters(row: Json) -> int:
+    return sum(len(cell) for cell in row.values() if isinstance(cell, str))
 
 
 def parquet_columns(split: bool) -> list[str]:

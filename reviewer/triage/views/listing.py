@@ -81,6 +81,7 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
         context["previous"] = page.previous and f"cursor={page.previous}"
         context["next"] = page.next and f"cursor={page.next}"
         context["total"] = counts.bounded(selected) if page.previous or page.next else len(shown)
+    rows.drop_shared_opening(shown)
     name_after_files(member, [row.trace for row in shown])
     if wanted := [term for term in terms(query.get("q", "")) if not term.excluded]:
         excerpts = search.excerpts([row.trace.pk for row in shown], wanted[0])

@@ -27,6 +27,13 @@ def test_a_row_tells_its_task_outcome_size_and_finding(get):
     assert failed == "b Book <i>it</i>. Outcome 0 Model larch-7b Steps 4 Failed calls 1"
 
 
+def test_an_opening_that_every_row_shares_is_left_out(get, project, upload):
+    opening = "Consider the following description of a task:"
+    upload(project, [trace(id=name, model="fir", user=f"{opening} Fix {name}.") for name in "xy"])
+    assert [row[:10] for row in rows(get("", model="fir"))] == ["x … Fix x.", "y … Fix y."]
+    assert opening in rows(get("", where="external_id=x"))[0]
+
+
 def test_the_sorted_field_joins_the_chosen_columns(get):
     assert rows(get("", column="labels.by", sort="outcome"))[0] == "b Book <i>it</i>. labels.by <b> Outcome 0"
 
