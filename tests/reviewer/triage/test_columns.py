@@ -29,8 +29,8 @@ def test_a_row_tells_its_task_outcome_size_and_finding(get):
 
 def test_an_opening_that_every_row_shares_is_left_out(get, project, upload):
     opening = "Consider the following description of a task:"
-    upload(project, [trace(id=name, model="fir", user=f"{opening} Fix {name}.") for name in "xy"])
-    assert [row[:10] for row in rows(get("", model="fir"))] == ["x … Fix x.", "y … Fix y."]
+    upload(project, [trace(id=name, model="fir", user=f"{opening} {name} broke.") for name in "xy"])
+    assert [row[:12] for row in rows(get("", model="fir"))] == ["x … x broke.", "y … y broke."]
     assert opening in rows(get("", where="external_id=x"))[0]
 
 
