@@ -48,7 +48,12 @@ def readings(codebook: Codebook, meanings: Mapping[str, str]) -> dict[str, Readi
         # Such a grader tells only the claims that it names from all the rest.
         named = asked.keys() & set(meant.values())
         return {value: {name: name == meaning for name in sorted(named)} for value, meaning in meant.items()}
-    return {value: _implied(codebook, asked[meaning]) for value, meaning in meant.items()}
+    implied = {value: _implied(codebook, asked[meaning]) for value, meaning in meant.items()}
+    # A rate that only some of the values imply would be of those values alone.
+    named_questions = {asked[meaning].question for meaning in meant.values()}
+    told = {name for name, claim in asked.items() if claim.question in named_questions}
+    told |= {name for name in asked if all(name in reading for reading in implied.values())}
+    return {value: {name: reading[name] for name in reading if name in told} for value, reading in implied.items()}
 
 
 def _implied(codebook: Codebook, claim: Claim) -> Reading:

@@ -3,7 +3,9 @@ import re
 
 import pytest
 from django.core.cache import cache
+from django.core.files.base import ContentFile
 
+from ingest import ledger
 from ingest.models import StoredTrace
 from reviewer.models.rates import Frame
 from reviewer.results.actions.adjudication import adjudicate
@@ -116,6 +118,29 @@ def test_an_older_study_is_drawn_again_or_refused(run_study, rates, get):
     StoredTrace.objects.filter(items=None).first().delete()
     assert "did not record which traces" in get(study, "labels.grader").json()["detail"]
     assert rates(study, "")["BAD"]["people"] == recorded["BAD"]["people"]
+
+
+def test_scores_that_are_joined_after_the_start_are_a_source(run_study, rates, api, lead, project):
+    study = run_study(design=SAMPLE, ana=TRUTH)
+    table = "id,reward\n" + "".join(f"t{at},{int(at >= 10)}\n" for at in range(40))
+    file = ContentFile(table.encode(), name="scores.csv")
+    assert (
+        api(lead).post(f"/api/v1/projects/{project.pk}/scores/", {"file": file}, format="multipart").status_code == 202
+    )
+    ledger.work()
+    row = rates(study, "labels.reward")["BAD"]
+    assert (row["source_share"], row["precision"], row["recall"]) == (0.25, 1, 1)
+
+
+def test_a_deleted_item_keeps_its_labels_and_its_place(run_study, rates, api, lead, fetch, tmp_path):
+    study = run_study(traces=graded(), design=SAMPLE, ana=TRUTH)
+    before = rates(study, "labels.grader")
+    assert api(lead).post(f"/api/v1/traces/{study.items.first().trace_id}/delete/").status_code == 202
+    ledger.work()
+    after = rates(study, "labels.grader")
+    assert (after["population"], after["labelled"], after["unanswered"]) == (40, 20, 1)
+    assert after["BAD"]["people"] == before["BAD"]["people"]
+    assert verdict(unzip(fetch(f"studies/{study.pk}/bundle.zip")), tmp_path).startswith("The log ends")
 
 
 def test_a_source_that_cannot_be_used_is_refused(run_study, get):
