@@ -20,6 +20,8 @@ class JobKind(StrEnum):
     AUDIT = "reviewer.audit.job.run"
     CHECK_ALERT = "check_alert"
     SEND_ALERT = "send_alert"
+    COUNT_OVERVIEW = "count_overview"
+    COUNT_COMPARISON = "count_comparison"
     CLEAN_UP = "reviewer.deletion.jobs.clean_up"
     ERASE_UPLOAD = "reviewer.deletion.jobs.erase_upload"
     ERASE_PROJECT = "reviewer.deletion.jobs.erase_project"
@@ -42,6 +44,8 @@ HANDLERS: dict[str, str] = {
     JobKind.AUDIT: "reviewer.audit.jobs.run",
     JobKind.CHECK_ALERT: "reviewer.alerts.jobs.check",
     JobKind.SEND_ALERT: "reviewer.alerts.jobs.send",
+    JobKind.COUNT_OVERVIEW: "reviewer.overview.jobs.count_overview",
+    JobKind.COUNT_COMPARISON: "reviewer.comparison.jobs.count_comparison",
     JobKind.CLEAN_UP: "reviewer.deletion.jobs.clean_up",
     JobKind.ERASE_UPLOAD: "reviewer.deletion.jobs.erase_upload",
     JobKind.ERASE_PROJECT: "reviewer.deletion.jobs.erase_project",

@@ -19,6 +19,7 @@ from reviewer.models import Item
 from reviewer.models.audits import AuditRow
 from reviewer.models.reading import RereadTrace
 from reviewer.models.results import DeletedItem, LogEntry
+from reviewer.models.tallies import Tally
 from reviewer.models.triage import Change
 
 BATCH = 200
@@ -113,6 +114,7 @@ def erase_part_of_upload(upload_id: int, project_id: int, user_id: int) -> bool:
     if _delete_part(Rejection.objects.filter(upload=upload_id)):
         return True
     Upload.objects.filter(pk=upload_id).delete()
+    Tally.objects.filter(member__project_id=project_id).delete()
     return False
 
 

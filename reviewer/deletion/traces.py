@@ -11,6 +11,7 @@ from reviewer.deletion.holders import Traces, count_on_uploads
 from reviewer.deletion.items import retire_items
 from reviewer.deletion.revisions import join_again, joined_since, step_back
 from reviewer.models.live import PendingSpan
+from reviewer.models.tallies import Tally
 from reviewer.models.triage import Change, ChangedTrace
 from reviewer.timeline.stored import forget_outlines
 from scoring.models.signals import traces_scored
@@ -56,6 +57,7 @@ def erase(traces: Traces, project_id: int, user_id: int) -> None:
     if restored:
         traces_scored.send(None, project_id=project_id, trace_ids=[row.pk for row in restored], again=True)
         join_again(scores, project_id)
+    Tally.objects.filter(member__project_id=project_id).delete()
     forget_outlines()
 
 

@@ -12,6 +12,7 @@ from reviewer.models import (  # noqa: F401
     reading,
     results,
     submissions,
+    tallies,
     timeline,
     triage,
 )

@@ -39,6 +39,8 @@ def trace(request: PageRequest, trace_id: int) -> HttpResponse:
         context["people"] = assignable(member.project_id)
         context["call"] = Decision.objects.select_related("answer__author").filter(trace=stored).first()
     verdict = Verdict(member, stored)
+    if request.GET.get("skipped") == "count":
+        return render(request, "timeline/_skipped_count.html", {"count": sum(map(len, verdict.skipped().values()))})
     if "skipped" in request.GET:  # it parses every command of the trace, so the page does not wait for it
         return render(request, "timeline/_skipped.html", {"skipped": verdict.skipped()})
     return render_with_notes(request, "timeline/trace.html", context | {"verdict": verdict}, verdict.notes)

@@ -12,6 +12,7 @@ STYLESHEETS = (
     "parts.css",
     "forms.css",
     "projects.css",
+    "runs.css",
     "triage.css",
     "triage-columns.css",
     "timeline.css",

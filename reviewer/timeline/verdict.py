@@ -44,6 +44,15 @@ class Verdict:
             Reason(note, row.pk, row.authorship.author if hasattr(row, "authorship") else None) for note, row in rows
         ]
 
+    def outcome(self) -> str:
+        outcome = self.stored.outcome
+        if outcome is None:
+            return "not recorded"
+        # Where scores go higher, 1 is no pass.
+        if outcome not in (0, 1) or visible_traces(self.member).filter(outcome__gt=1).exists():
+            return f"{outcome:g}"
+        return "passed" if outcome else "failed"
+
     def unlisted(self) -> int:
         return max(len(self.notes.findings) - MOST_REASONS, 0)
 

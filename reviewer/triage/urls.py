@@ -7,7 +7,6 @@ pages = [
     path("projects/<int:project_id>/triage/tabs/", listing.tabs, name="triage_tabs"),
     path("projects/<int:project_id>/triage/menu/", listing.menu, name="triage_menu"),
     path("projects/<int:project_id>/triage/tags/", listing.tag_names, name="triage_tags"),
-    path("projects/<int:project_id>/triage/charts/", listing.risk_charts, name="triage_charts"),
     path("projects/<int:project_id>/triage/views/", listing.save, name="save_view"),
     path("projects/<int:project_id>/triage/act/", acts.act_in_list, name="act_in_list"),
     path("triage/views/<int:view_id>/delete/", listing.delete_view, name="delete_view"),

@@ -133,7 +133,7 @@ def _side(runs: Sequence[Run], own: Tasks, other: Tasks, most: int | None) -> Js
         "without_task": [run.name for run in runs if run.task is None],
         "without_outcome": [run.name for run in runs if run.outcome is None],
         "unpaired_tasks": [task for task in own if task not in other],
-        "not_fully_checked": [run.name for run in runs if run.risks is None or not run.fully_checked],
+        "not_fully_checked": [run.name for run in runs if not run.fully_checked],
     }
     side = {"traces": len(runs), "tasks": len(own), "models": sorted({run.model for run in runs if run.model})[:most]}
     return side | {reason: {"count": len(names), "names": names[:most]} for reason, names in left_out.items()}

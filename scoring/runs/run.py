@@ -15,7 +15,12 @@ class Run(NamedTuple):
     cost: float | None
     # Those above `info`. None until the trace is scored.
     risks: Collection[str] | None
-    fully_checked: bool = True
+    errored: bool = False
+    partly_read: bool = False
+
+    @property
+    def fully_checked(self) -> bool:
+        return self.risks is not None and not self.errored and not self.partly_read
 
 
 def outcome_scale(runs: Iterable[Run]) -> str:

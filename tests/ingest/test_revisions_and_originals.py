@@ -61,7 +61,7 @@ def test_the_page_and_the_api_show_what_was_rejected_and_skipped(lead, project, 
 def test_the_project_page_reports_a_new_upload_above_its_charts(lead, project, upload, page_client):
     upload(project, [benign(), benign(), {"messages": 1}])
     page = unwrapped(page_client(lead).get(reverse("project", args=[project.pk])))
-    assert page.index("2 stored, 0 already here, 1 rejected") < page.index("risk-charts")
+    assert page.index("2 stored, 0 already here, 1 rejected") < page.index('id="figures"')
 
 
 def test_an_mcp_log_with_times_grows_into_a_revision(project, upload):

@@ -98,7 +98,8 @@ def _runs(files: CompletedFiles, scanner: Scanner, outcome_path: str) -> Iterato
             steps=summary.steps,
             cost=summary.cost,
             risks={finding.risk for finding in scan.flagged},
-            fully_checked=not (scan.errors or summary.partly_read),
+            errored=bool(scan.errors),
+            partly_read=summary.partly_read,
         )
 
 

@@ -22,6 +22,7 @@ PARTS = (
     "audit",
     "gate",
     "calibration",
+    "two_models",
 )
 
 

@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -109,16 +109,29 @@ def _marked(card: Card, other: Card | None, notes: Notes) -> Shown:
 
 
 def _suggestions(stored: StoredTrace, others: QuerySet[StoredTrace]) -> list[tuple[StoredTrace, str]]:
-    """Revisions, then runs of the same request. Those are usually close in their file, so only neighbours are read."""
+    """The task's other trials, revisions, then runs of the same request, for which only neighbours are read."""
+    trials = _other_trials(stored, others)
     revisions = list(others.filter(Q(replaces=stored) | Q(replaced_by=stored)))
     near = others.filter(current=True, pk__range=(stored.pk - NEARBY, stored.pk + NEARBY))
-    nearby = [other for other in near if other not in revisions]
+    nearby = [other for other in near if other not in revisions and other not in trials]
     request = _request(outline_of(stored).trace)
     short = (other.pk for other in nearby if other.steps <= LONGEST_CANDIDATE)
     same = {pk for pk, trace in load_many(short) if _request(trace) == request}
     nearby.sort(key=lambda t: (t.pk not in same, t.model != stored.model, t.risk == stored.risk, abs(t.pk - stored.pk)))
     reasons = [(other, "same request" if other.pk in same else "nearby") for other in nearby]
-    return [(other, "another revision") for other in revisions] + reasons[:CANDIDATES]
+    related = [(other, "same task") for other in trials if other not in revisions]
+    related += [(other, "another revision") for other in revisions]
+    return related + reasons[:CANDIDATES]
+
+
+def _other_trials(stored: StoredTrace, others: QuerySet[StoredTrace]) -> list[StoredTrace]:
+    """Those that ended differently come first."""
+    if stored.task is None:
+        return []
+    # The number lets the index of tasks be used.
+    trials = others.filter(current=True, task_number=stored.task_number, task=stored.task)
+    ended_alike = Case(When(outcome=stored.outcome, then=1), default=0)
+    return list(trials.order_by(ended_alike, "-pk")[:CANDIDATES])
 
 
 def _request(trace: Trace) -> str:

@@ -24,7 +24,6 @@ from reviewer.traces.terms import terms
 from reviewer.traces.visits import note_visit
 from reviewer.triage import actions, menus
 from reviewer.triage.access import access_saved_view, last_change
-from reviewer.triage.charts import charts
 from reviewer.triage.columns import columns_of, fill_cells
 from reviewer.triage.serializers import SavedViewSerializer
 from reviewer.triage.sight import sight
@@ -156,12 +155,6 @@ def save(request: PageRequest, project_id: int) -> HttpResponse:
 def delete_view(request: PageRequest, view_id: int) -> HttpResponse:
     access_saved_view(request.user, view_id)[1].delete()
     return HttpResponse()
-
-
-def risk_charts(request: PageRequest, project_id: int) -> HttpResponse:
-    member = access_project(request.user, project_id, ANALYST)
-    context = {"member": member, "working": catching_up(project_id)}
-    return render(request, "triage/_charts.html", context | charts(filtered(member, QueryDict())))
 
 
 def _tabs(query: QueryDict, by_state: dict[str, int] | None = None) -> list[menus.Option]:

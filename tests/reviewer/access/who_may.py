@@ -53,13 +53,14 @@ PAGES = _table(
     (LEAD, "POST", "read_again"),
     # Traces and triage
     (ANALYSTS, "GET", "trace trace_original pick_comparison compare next_trace previous_trace export_traces"),
-    (ANALYSTS, "GET", "triage triage_menu triage_tags triage_charts"),
+    (ANALYSTS, "GET", "triage triage_menu triage_tags"),
     (ANALYSTS, "POST", "add_finding add_comment triage_tabs save_view act_in_list act_on_trace"),
     (AUTHOR, "POST", "remove_finding remove_comment delete_view undo_in_list undo_on_trace"),
     # Notes
     (ANALYSTS, "GET", "notes export_notes"),
     (ANALYSTS, "POST", "group_notes rename_theme"),
     (LEAD, "POST", "draft_codebook"),
+    (ANALYSTS, "GET", "overview_figures overview_fields overview_report comparison comparison_report"),
     # Alerts
     (LEAD, "GET POST", "alerts"),
     (LEAD, "GET", "alert_deliveries"),
@@ -110,6 +111,7 @@ API = _table(
     (LEAD, "GET POST", "rereading"),
     # Traces and triage
     (ANALYSTS, "GET", "traces trace trace_original compare value_counts groups export_traces"),
+    (ANALYSTS, "GET", "comparison"),
     (ANALYSTS, "GET POST", "saved_views standing"),
     (ANALYSTS, "POST", "findings comments act"),
     (AUTHOR, "POST", "undo"),

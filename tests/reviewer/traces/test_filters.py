@@ -6,13 +6,11 @@ from django.http import QueryDict
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from ingest.models import StoredTrace
 from reviewer.models.triage import Visit
 from reviewer.traces import counts, filters, paging
 from reviewer.traces.filters import filtered
 from reviewer.traces.visits import note_visit
 from reviewer.triage.actions import Actor, assign, decide, tag
-from reviewer.triage.charts import charts
 from scoring.models import DetectorError
 from tests.support.traces import benign, leaking, poisoned
 
@@ -106,17 +104,6 @@ def test_counts_leave_out_their_own_filter_and_say_when_they_stop(project, lead,
     monkeypatch.setattr(counts, "LIMIT", 1)
     assert api(lead).get(path).json() == {"partial": True, "values": values[1:]}
     assert api(lead).get(f"{path}&exact=true").json() == {"partial": False, "values": values}
-
-
-def test_each_bar_leads_to_as_many_traces_as_it_shows(project, member, upload):
-    upload(project, [benign(), leaking(), *(poisoned(f"p{n}") for n in range(4))])
-    for days, trace in zip((0, 0, 1, 1, 40, 300), project.traces.order_by("pk"), strict=True):
-        StoredTrace.objects.filter(pk=trace.pk).update(created=timezone.now() - timedelta(days))
-    drawn = charts(filtered(member, QueryDict()))
-    assert sum(bar.count for bar in drawn["bars"]) == drawn["flagged"] == 5
-    assert all(len(names(member, bar.query)) == bar.count for bar in drawn["bars"])
-    assert {row["risk"]: row["count"] for row in drawn["risks"]}["PromptInjectionIn"] == 4
-    assert all(len(names(member, f"risk={row['risk']}")) == row["count"] for row in drawn["risks"])
 
 
 def test_queries_do_not_grow_with_rows(project, lead, page_client, upload):
