@@ -11,7 +11,8 @@ from scoring.codebooks.tables import MAX_DOTS
 
 VERSION_LINE = re.compile(r"^[ \t]*version[ \t]*=.*$", re.MULTILINE)
 NO_THEME = "None of these"
-ID_WORDS = 5
+ID_WORDS = 4
+FILLERS = {"a", "an", "the", "is", "of", "to", "for", "that"}
 
 STARTER = """\
 name = "my-codebook"
@@ -114,7 +115,7 @@ def next_version(codebook: Codebook, taken: Collection[str]) -> str:
 
 
 def _question_id(theme: str, taken: Collection[str]) -> str:
-    words = re.findall("[a-z]+", theme.lower())
+    words = [word for word in re.findall("[a-z]+", theme.lower()) if word not in FILLERS]
     name = "_".join(words[:ID_WORDS])[:60]
     if name and name not in taken and not fact_named(name) and not is_trace_path(name):
         return name
