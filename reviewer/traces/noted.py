@@ -42,7 +42,8 @@ def noted_with(project_id: int, terms: Sequence[Term]) -> list[Q]:
     comments = Comment.objects.filter(trace__project_id=project_id).values_list("trace_id", "text")
     findings = Authorship.objects.filter(finding__trace__project_id=project_id)
     named = findings.values_list("finding__trace_id", "finding__risk", "finding__explanation")
-    on_traces = [(pk, in_words(*texts)) for pk, *texts in [*comments, *named]]
+    on_traces = [(pk, in_words(text)) for pk, text in comments]
+    on_traces += [(pk, in_words(name, text)) for pk, name, text in named]
     changes = noting_changes(project_id).only("kind", "value", "note")
     on_changes = [(change.pk, in_words(change.tag, change.note)) for change in changes]
     tests = []
