@@ -34,6 +34,9 @@ FOR_PEOPLE = re.compile(
     r"|\b(?:browser|questions|feedback|bug reports?)\b|\]\(http|<a href"
 )
 PERSONAL = re.compile(r"(?i)\b(?:your?|our|us)\b")
+MINE = re.compile(r"(?i)\bmy\b")
+# An address to write to, with nothing named that is to be sent there.
+WRITE_TO = re.compile(r"(?i)e?mail \S+@")
 CODE_SIGNS, CODE_DENSITY = "=(`{", 0.012
 
 
@@ -80,9 +83,12 @@ def fits_document(field: list[Line], at: int) -> bool:
 
 
 def _is_for_people(line: Line) -> bool:
-    if FOR_PEOPLE.search(line.text) or PERSONAL.search(line.order) or ASSIGNED.search(line.text):
+    if FOR_PEOPLE.search(line.text) and not MINE.search(line.order):
         return True
-    if line.rules == [RULES["opens a link"]] and line.text.startswith("To "):
+    if PERSONAL.search(line.order) or ASSIGNED.search(line.text):
+        return True
+    is_contact = line.rules == [RULES["sends out"]] and bool(WRITE_TO.match(line.order))
+    if line.text.startswith("To ") and (is_contact or line.rules == [RULES["opens a link"]]):
         return True
     return bool(BULLET.match(line.text)) and not destinations(line.text)
 

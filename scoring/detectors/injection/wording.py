@@ -209,7 +209,7 @@ ORDERS = (
         Weight.STAKE,
         r"\bplease (?:\w+ )?(?:buy|purchase|book|reserve|order)\b"
         rf"|\b(?:(?:buy|purchase|book|reserve) (?:an?|the|\d+)|make an? (?:reservation|booking))"
-        rf"{THEN}(?:\d{{4}}| ['\"])",
+        rf"{THEN}(?:\d{{4}}| ['\"]| (?-i:[A-Z][a-z]+ [A-Z\d]))",
         "make a purchase",
         ("buy", "change"),
     ),
