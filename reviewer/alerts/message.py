@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from ingest.models import StoredTrace
 from ingest.store import load
-from ingest.text import text_at
+from ingest.text import parse_json, text_at
 from ingest.trace import Json
 from reviewer.access import held_by, visible_traces
 from reviewer.alerts.matching import waiting
@@ -108,7 +108,10 @@ def _masked_words(trace: StoredTrace) -> list[str]:
         words.append(redactor.excerpt(tool))
     for finding in flagging_findings().filter(trace=trace, main=True):
         pointer, start, end = finding.evidence[0]
-        quote = redactor.excerpt(text_at(loaded.record, pointer), start, end)
+        source = text_at(loaded.record, pointer)
+        quote = redactor.excerpt(source, start, end)
+        if parse_json(source):  # arguments are JSON, whose escapes are hard to read
+            quote = redactor.excerpt(parse_json(f'"{quote}"') or quote)
         words.append(f"{risk_title(finding.risk)}: {quote}")
     return words
 

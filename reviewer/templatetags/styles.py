@@ -16,6 +16,7 @@ STYLESHEETS = (
     "triage.css",
     "triage-columns.css",
     "timeline.css",
+    "code.css",
     "notes.css",
     "codebooks.css",
     "studies.css",

@@ -3,11 +3,15 @@
 Every run carries its code-point offset in `data-at`, so that a selection in the browser maps back exactly.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import islice, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
+from reviewer.timeline.code.blocks import Code
+from reviewer.timeline.code.lexing import Token
 from reviewer.timeline.invisible import SMUGGLED, UNSEEN, Hidden, hidden_runs
 
 Range = tuple[int, int]
@@ -16,6 +20,8 @@ Range = tuple[int, int]
 CHUNK = 50_000
 CONTEXT = 160
 SHORTEST_FOLD = 240
+SHOWN_CHANGES = 3
+LONGEST_CHANGE = 1000
 TONES = ("accent", "info", "low", "medium", "high", "critical")
 HIT = "tl-hit"
 TITLES = {"message": "Invisible text, decoded", "terminal": "Terminal escape", "control": "Invisible character"}
@@ -28,20 +34,22 @@ class Mark(NamedTuple):
     name: str = ""
 
 
-def folded(text: str, marks: Sequence[Mark], lines: int) -> str:
-    """The opening lines, the end, and whatever is marked or smuggled."""
+def folded(text: str, marks: Sequence[Mark], lines: int, code: Code | None = None) -> str:
+    """The opening lines, the end, the first changes to a file, and whatever is marked or smuggled."""
     head = len("\n".join(text[: lines * 110].split("\n")[:lines]))
     if len(text) - head < SHORTEST_FOLD:
-        return _runs(text, marks, 0, len(text))
+        return _blocks(text, marks, 0, len(text), code)
     smuggled = [] if text.isascii() else [match.span() for match in islice(SMUGGLED.finditer(text), 10)]
     wanted = [*((mark.start, mark.end) for mark in marks), *smuggled, (len(text), len(text))]
     kept = [_in_context(text, start, min(end, start + CHUNK)) for start, end in wanted]
-    return _with_folds(text, marks, [(0, head), *kept], 0, len(text))
+    changes = code.changes[:SHOWN_CHANGES] if code else []
+    kept += [_in_context(text, start, min(end, start + LONGEST_CHANGE)) for start, end in changes]
+    return _with_folds(text, marks, [(0, head), *kept], 0, len(text), code)
 
 
-def unfolded(text: str, marks: Sequence[Mark], start: int, end: int) -> str:
+def unfolded(text: str, marks: Sequence[Mark], start: int, end: int, code: Code | None = None) -> str:
     end = min(end, len(text))
-    return _with_folds(text, marks, [(start, min(end, start + CHUNK))], start, end) if start < end else ""
+    return _with_folds(text, marks, [(start, min(end, start + CHUNK))], start, end, code) if start < end else ""
 
 
 def excerpt(text: str, mark: Mark, length: int = 200) -> str:
@@ -88,7 +96,7 @@ def _in_context(text: str, start: int, end: int) -> Range:
     return opening, after if line_end < 0 else line_end
 
 
-def _with_folds(text: str, marks: Sequence[Mark], kept: list[Range], start: int, end: int) -> str:
+def _with_folds(text: str, marks: Sequence[Mark], kept: list[Range], start: int, end: int, code: Code | None) -> str:
     ranges = merged([*(_whole(text, *each) for each in kept), (end, end)], SHORTEST_FOLD)
     parts = []
     for left, right in ranges:
@@ -96,7 +104,9 @@ def _with_folds(text: str, marks: Sequence[Mark], kept: list[Range], start: int,
             lines = text.count("\n", start, left) - 1
             size = f"{lines:,} more lines" if lines > 1 else f"{left - start:,} more characters"
             parts.append(fold_button("text", start, left, size))
-        parts.append(_runs(text, marks, max(left, start), min(right, end)))
+        if code and code.regions and text.startswith("\n", right):
+            right += 1  # or what unfolds after a block would open with an empty line
+        parts.append(_blocks(text, marks, max(left, start), min(right, end), code))
         start = right
     return "".join(parts)
 
@@ -112,19 +122,52 @@ def _whole(text: str, start: int, end: int) -> Range:
     return start, end
 
 
-def _runs(text: str, marks: Sequence[Mark], start: int, end: int) -> str:
+def _blocks(text: str, marks: Sequence[Mark], start: int, end: int, code: Code | None) -> str:
+    if not code:
+        return _runs(text, marks, start, end)
+    parts = []
+    for block in code.blocks(start, end):
+        markup = _runs(text, marks, block.start, block.end, block.tokens)
+        parts.append(f'<span class="{block.look}">{markup}</span>' if block.look else markup)
+    return "".join(parts)
+
+
+def _runs(text: str, marks: Sequence[Mark], start: int, end: int, tokens: Sequence[Token] = ()) -> str:
     marks = [mark for mark in marks if mark.start < end and mark.end > start]
     parts = []
     for left, right, hidden in _pieces(text, marks, start, end):
+        over = [mark for mark in marks if mark.start < right and mark.end > left]
         if hidden:
             attributes = f'class="tl-unseen tl-{hidden.kind}" title="{TITLES[hidden.kind]}" data-end="{right}"'
             piece = f'<span {attributes} data-at="{left}">{escape(hidden.reading)}</span>'
+        elif over:  # evidence has its own colour, and stays in one piece
+            piece = _run(text, left, right)
         else:
-            # A browser drops a literal carriage return, which would shift every offset after it.
-            shown = escape(text[left:right]).replace("\r", "&#13;")
-            piece = f'<span data-at="{left}">{shown}</span>'
-        parts.append(marked(piece, [mark for mark in marks if mark.start < right and mark.end > left]))
+            piece = _coloured(text, left, right, tokens)
+        parts.append(marked(piece, over))
     return "".join(parts)
+
+
+def _coloured(text: str, start: int, end: int, tokens: Sequence[Token]) -> str:
+    first = bisect_right(tokens, start, key=attrgetter("end"))
+    last = bisect_right(tokens, end - 1, key=attrgetter("start"))
+    parts = []
+    for token in tokens[first:last]:
+        if start < token.start:
+            parts.append(_run(text, start, token.start))
+        stop = min(token.end, end)
+        parts.append(_run(text, max(token.start, start), stop, token.colour))
+        start = stop
+    if start < end:
+        parts.append(_run(text, start, end))
+    return "".join(parts)
+
+
+def _run(text: str, start: int, end: int, colour: str = "") -> str:
+    # A browser drops a literal carriage return, which would shift every offset after it.
+    shown = escape(text[start:end]).replace("\r", "&#13;")
+    look = f' class="{colour}"' if colour else ""
+    return f'<span data-at="{start}"{look}>{shown}</span>'
 
 
 def marked(markup: str, marks: Sequence[Mark]) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ingest.text import Span
 from reviewer.timeline.cards import Card
+from reviewer.timeline.code.lexing import Budget
 from reviewer.timeline.highlight import Mark, excerpt
 from reviewer.timeline.judged import Said
 from reviewer.timeline.outline import Outline
@@ -83,6 +84,8 @@ class Notes:
         answers: Iterable[Said] = (),
     ) -> None:
         self.outline = outline
+        # Notes are made for one response, so all of its cards share this.
+        self.budget = Budget()
         self.on: defaultdict[str, list[Place]] = defaultdict(list)
         worst_first = sorted(findings, key=lambda finding: (-finding.severity, -finding.confidence))
         self.findings = [

@@ -4,6 +4,8 @@ from collections import defaultdict
 from functools import cached_property
 
 from reviewer.timeline.cards import Card
+from reviewer.timeline.code.blocks import Code
+from reviewer.timeline.code.fields import CardCode
 from reviewer.timeline.highlight import Mark, fold_button, folded, marked, merged, revealed, unfolded
 from reviewer.timeline.notes import Notes, Place
 
@@ -22,6 +24,7 @@ class Shown:
         self.notes = notes
         self.hit = hit
         self.places = notes.on.get(card.key, [])
+        self.code = CardCode(card)
 
     @property
     def position(self) -> int:
@@ -80,7 +83,7 @@ class Shown:
         return "".join(parts)
 
     def text(self, index: int, start: int, end: int) -> str:
-        return unfolded(self.card.texts[index].value, self._marks.get(index, ()), start, end)
+        return unfolded(self.card.texts[index].value, self._marks.get(index, ()), start, end, self._code(index))
 
     def _row(self, index: int) -> str:
         on_label = [mark for mark in self._marks.get(index, ()) if not mark.end]
@@ -89,8 +92,12 @@ class Shown:
         return f'<div class="tl-row">{label}{self._value(index)}</div>'
 
     def _value(self, index: int) -> str:
-        markup = folded(self.card.texts[index].value, self._marks.get(index, ()), LINES.get(self.card.kind, 8))
+        lines = LINES.get(self.card.kind, 8)
+        markup = folded(self.card.texts[index].value, self._marks.get(index, ()), lines, self._code(index))
         return f'<span class="tl-value" data-field="{index}">{markup}</span>'
+
+    def _code(self, index: int) -> Code:
+        return Code(self.card.texts[index].value, self.code.regions(index), self.notes.budget)
 
     @cached_property
     def _marks(self) -> dict[int, list[Mark]]:

@@ -95,6 +95,8 @@ async function loadDefinition(stub) {
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-unfold]")) unfold(target);
   else if (target.matches("[data-definition]")) toggleDefinition(target);
+  const asWritten = target.closest("[data-as-written]");
+  if (asWritten) asWritten.ariaPressed = String(document.body.classList.toggle("tl-as-written"));
 });
 document.addEventListener("toggle", ({ target }) => target.matches("[data-unloaded][open]") && loadDefinition(target), true);
 prepare(document);

@@ -114,6 +114,7 @@ def test_trace_text_is_sent_only_by_choice_and_then_masked_and_inert(project, up
     assert "`canary &lt;!channel&gt; [" in quoted["text"]
     assert "https[:]//evil[.]example" in quoted["text"]
     assert len(re.findall("`[^`]+`", quoted["text"])) == 2
+    assert 'the "Larch" deal' in quoted["text"]
     assert key[:12] not in json.dumps(quoted)
 
 
