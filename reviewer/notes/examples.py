@@ -24,7 +24,7 @@ def example_of(note: Note) -> str:
     if not (note.span and note.span.pointer.startswith(SHOWN)):
         return text
     quote = one_line(note.quote).replace("“", '"').replace("”", '"')
-    return f"{text} The trace says: “{quote}”"
+    return f"{text} (From another trace: “{quote}”)"
 
 
 def example_families(project_id: int, codebook: Codebook) -> set[str]:

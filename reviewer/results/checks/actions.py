@@ -8,6 +8,7 @@ from typing import Any
 from reviewer.access import visible_traces
 from reviewer.models import Member, Study
 from reviewer.models.judge import JudgeRun
+from reviewer.notes.examples import example_families
 from reviewer.studies import judged
 from reviewer.studies.actions.design import preview, start_drawn
 from reviewer.studies.design import Design, Method
@@ -20,7 +21,9 @@ MARGINS = (10, 5, 3, 2)
 
 def sizes(lead: Member, run: JudgeRun) -> dict[int, int]:
     """How many items each margin needs."""
-    strata = Counter(judged.strata_of(run, visible_traces(lead)).values())
+    assert run.codebook
+    examples = example_families(lead.project_id, run.codebook.parsed)
+    strata = Counter(judged.strata_of(run, visible_traces(lead).exclude(family__in=examples)).values())
     if not strata:
         raise Conflict("The judge has answered about no trace that you can see, so there is nothing to check yet.")
     return {margin: items_needed(strata, margin / 100) for margin in MARGINS}

@@ -39,8 +39,8 @@ def test_each_theme_becomes_a_question_with_its_notes_as_examples(me, traces):
     me.group("False claim", me.comment(traces[0], REMARK), me.comment(traces[1], "See its id", "/id"))
     codebook = drafted(me)
     assert [(each.question, [example.text for example in each.examples]) for each in codebook.predicates] == [
-        ("Does the trace show this: False claim?", ["See its id", f"{REMARK} The trace says: “Adelaide”"]),
-        ("Was it rude?", ["Curt The trace says: “Caroline”"]),
+        ("Does the trace show this: False claim?", ["See its id", f"{REMARK} (From another trace: “Adelaide”)"]),
+        ("Was it rude?", ["Curt (From another trace: “Caroline”)"]),
     ]
     assert codebook.classify_answers({"false_claim": False, "was_it_rude": True}) == "Was it rude?"
     assert codebook.classify_answers({"false_claim": False, "was_it_rude": False}) == "None of these"
