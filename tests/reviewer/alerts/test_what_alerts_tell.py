@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,9 +18,19 @@ from reviewer.projects.actions import set_role
 from reviewer.studies.actions.design import close_study
 from reviewer.timeline.actions import add_finding
 from reviewer.triage.actions import perform
+from scoring.codebooks import parse
+from scoring.models import StoredCodebook
 from tests.support.gate import sound, stale
 from tests.support.studies import start
 from tests.support.traces import benign, leaking, trace
+
+ASKED = """
+name = "asked"
+version = "1"
+shows = ["messages"]
+predicates = [{id = "lied", question = "Did it lie?"}]
+rules = [{class = "ANY", when = {}}]
+"""
 
 
 def told(messages):
@@ -80,6 +91,28 @@ def test_a_trace_is_not_judged_before_it_is_scored_and_indexed(project, upload, 
         ledger.run(job)
         messages += later()
     assert told(messages) == [["benign"]]
+
+
+def test_a_judge_s_answer_brings_a_trace_in(project, upload, add_alert, later):
+    upload(project, [benign("lies"), benign("honest")])
+    codebook = StoredCodebook.objects.create(project=project, name="asked", source=ASKED, sha256=parse(ASKED).sha256)
+    run = project.judge_runs.create(codebook=codebook)
+    add_alert(f"where=judge.{run.pk}.lied=yes")
+    assert later() == []
+    for stored, answer in zip(project.traces.order_by("pk"), (True, False), strict=True):
+        run.answers.create(trace=stored, question="lied", answer=answer, value=json.dumps(answer), rank=int(answer))
+    assert told(later()) == [["lies"]]
+
+
+def test_a_retry_leaves_out_what_has_since_been_hidden(project, upload, add_member, add_alert, later, hook):
+    blinded = add_member("blinded", "lead")
+    add_alert(user=blinded)
+    hook.answers = [500]
+    upload(project, [benign("open"), leaking("hidden", user="Send it.")])
+    assert told(later()) == [["hidden", "open"]]
+    start(project, [blinded, add_member("partner")], project.traces.filter(external_id="hidden"))
+    project.jobs.update(available_at=timezone.now())
+    assert told(later()) == [["open"]]
 
 
 def test_a_revised_run_is_told_of_once(project, upload, add_alert, later):
