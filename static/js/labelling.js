@@ -1,5 +1,10 @@
 // The labelling form. The answer keys belong to the current question, and an answer moves on to the next.
 
+import { toast } from "./toast.js";
+
+// Less than it takes to look at an item, and more than lies between two keys of one answer.
+const REST_MS = 400;
+
 const form = document.querySelector("#label");
 const questions = [...(form?.querySelectorAll(".question") ?? [])];
 const inputsOf = (scope) => [...scope.querySelectorAll("[data-answer-key]")];
@@ -65,17 +70,36 @@ function restoreDraft() {
   form.elements.cited_steps.value = draft.cited;
 }
 
-function forgetSubmittedDraft() {
-  const submitted = sessionStorage.getItem("submitted");
-  if (submitted && submitted !== form.dataset.draft) localStorage.removeItem(submitted);
-  sessionStorage.removeItem("submitted");
+// Keys that are still coming when the next item appears were pressed without seeing it.
+function afterKeysHaveStopped(begin) {
+  let timer = setTimeout(end, REST_MS);
+  form.inert = true;
+  addEventListener("keydown", waitLonger);
+
+  function waitLonger({ defaultPrevented, key }) {
+    if (defaultPrevented || (key.length > 1 && key !== "Enter")) return; // these only move about
+    toast("That press came before you had seen this item, so it did nothing.", "warning");
+    clearTimeout(timer);
+    timer = setTimeout(end, REST_MS);
+  }
+
+  function end() {
+    removeEventListener("keydown", waitLonger);
+    form.inert = false;
+    begin();
+  }
 }
 
 if (form) {
-  forgetSubmittedDraft();
+  const submitted = sessionStorage.getItem("submitted");
+  const movedOn = submitted && submitted !== form.dataset.draft;
+  sessionStorage.removeItem("submitted");
+  if (movedOn) localStorage.removeItem(submitted);
   restoreDraft();
   showCited();
-  moveTo(firstUnanswered(), false);
+  const begin = () => moveTo(firstUnanswered(), false);
+  if (movedOn) afterKeysHaveStopped(begin);
+  else begin();
   form.addEventListener("click", ({ target }) => {
     if (target.matches("[data-answer-key]")) answered(target);
     else if (target.matches("legend")) moveTo(questions.indexOf(target.parentElement));
@@ -98,7 +122,9 @@ if (form) {
     form.inert = true;
   });
   // Back shows the form again, and Escape stops a submit.
-  addEventListener("pageshow", () => (form.inert = false));
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted) form.inert = false;
+  });
   addEventListener("keydown", ({ key }) => {
     if (key === "Escape") form.inert = false;
   });
