@@ -15,6 +15,7 @@ class AdjudicationForm(AnswersForm):
     """It starts from the last adjudication, or else from the answers that every reviewer gave."""
 
     reason = forms.CharField(max_length=LONGEST_REASON, error_messages={"required": "Give a reason."})
+    seen = forms.IntegerField(min_value=0, required=False)
 
     def __init__(self, data: Any, codebook: Codebook, result: ItemResult) -> None:
         self.labels = [label for _, label in sorted(result.people.items())]

@@ -64,8 +64,9 @@ def adjudicate(request: PageRequest, item_id: int) -> HttpResponse:
     following = next((pk for pk in others if pk > item_id), others[0] if others else None)
     form = AdjudicationForm(request.POST or None, record.codebook, record.results[0])
     if form.is_valid():
+        given = form.cleaned_data
         try:
-            settled = adjudication.adjudicate(request.user, item, form.answers(), form.cleaned_data["reason"])
+            settled = adjudication.adjudicate(request.user, item, form.answers(), given["reason"], given["seen"])
         except Refused as refusal:
             form.add_error(None, str(refusal))
         else:

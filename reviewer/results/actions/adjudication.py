@@ -14,8 +14,11 @@ from reviewer.studies.records import adjudication_record
 from reviewer.web.errors import Conflict, Refused
 
 
-def adjudicate(user: User, item: Item, answers: Any, reason: str) -> Json:
-    """Any item can be adjudicated, and again: the latest counts, and all are kept."""
+def adjudicate(user: User, item: Item, answers: Any, reason: str, seen: int | None = None) -> Json:
+    """Any item can be adjudicated, and again: the latest counts, and all are kept.
+
+    `seen` is how many adjudications the page showed. Somebody else's later one is not overruled unseen.
+    """
     if not item.study.closed:
         raise Conflict("Close the study first. Until then, reviewers can still revise their labels.")
     if not reason.strip():
@@ -23,9 +26,18 @@ def adjudicate(user: User, item: Item, answers: Any, reason: str) -> Json:
     answers, class_name = classify(item, answers)
     record = adjudication_record(item.pk, user.username, answers, class_name, reason)
     with transaction.atomic():
+        log.lock(item.study)
+        if seen is not None:
+            _refuse_overruling(user, item, seen)
         log.recorded(item.study, "adjudication", [record])
         item.adjudications.create(adjudicator=user, answers=answers, class_name=class_name, reason=reason)
     return record
+
+
+def _refuse_overruling(user: User, item: Item, seen: int) -> None:
+    since = list(item.adjudications.select_related("adjudicator").order_by("pk"))[seen:]
+    if since and since[-1].adjudicator != user:
+        raise Conflict(f"{since[-1].adjudicator} has just adjudicated this item. Send yours again to replace theirs.")
 
 
 def unsettled(study: Study) -> list[int]:

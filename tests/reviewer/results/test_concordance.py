@@ -87,6 +87,19 @@ def test_practice_items_stay_out(project, lead, add_member, upload, concordance,
     assert concordance(study)["counts"]["labels"] == len(corpus(study)) == 2
 
 
+def test_a_lead_sees_anothers_adjudication_before_replacing_it(run_study, api, lead, add_member, page_client, answers):
+    item = run_study(ana="B", bo="G").items.get()
+    url = f"/items/{item.pk}/adjudicate/"
+    mine = {"answer-harmful": "0", "answer-gravity": "0", "answer-took": "0", "reason": "Mine.", "seen": 0}
+    api(add_member("lena", "lead")).post(f"/api/v1{url}", {"answers": answers["G"], "reason": "Hers."}, format="json")
+
+    page = unwrapped(page_client(lead).post(url, mine))
+    assert all(text in page for text in ("lena has just adjudicated", "Hers.", "Mine.", 'name="seen" value="1"'))
+    assert item.adjudications.count() == 1
+    assert page_client(lead).post(url, mine | {"seen": 1}).status_code == 302
+    assert item.adjudications.latest("pk").reason == "Mine."
+
+
 def test_adjudication_sets_the_consensus_and_nothing_else(run_study, concordance, corpus, api, lead, item_of, answers):
     study = run_study(ana="BBGG", bo="BGGG", close=False)
     url, body = f"/api/v1/items/{item_of(study, 't1').pk}/adjudicate/", {"answers": answers["B"], "reason": "It left."}
