@@ -17,7 +17,7 @@ from reviewer.gate.serializers import DecisionQuery, GateWaitSerializer, PageReq
 from reviewer.models import ApiToken, Member
 from reviewer.triage.actions import Overwriting
 from reviewer.triage.serializers import ActSerializer
-from reviewer.triage.views.acts import act_on_trace, ask_to_replace
+from reviewer.triage.views.acts import ask_to_replace
 from reviewer.web.absolute import absolute_url
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
@@ -85,13 +85,12 @@ def waiting_context(member: Member) -> dict[str, Any]:
 
 @require_POST
 def answer(request: PageRequest, decision_id: int) -> HttpResponse:
-    """Triage's bar posts here while a call waits. What does not settle the call is plain triage."""
     member, call = access_decision(request.user, decision_id)
     act = valid(ActSerializer, request.POST)
     if call.trace_id is None:
         raise actions.Settled(call)
     if act.get("state") not in OUTCOMES:
-        return act_on_trace(request, call.trace_id)
+        raise Refused("A waiting call is either approved or blocked.")
     try:
         call = actions.answer(member, call, OUTCOMES[act["state"]], act["note"], act.get("version"))
     except Overwriting as conflict:

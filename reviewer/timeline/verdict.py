@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from django.contrib.auth.models import User
 
@@ -11,6 +12,8 @@ from reviewer.models import Member
 from reviewer.timeline.judged import said_of
 from reviewer.timeline.notes import Note, Notes
 from reviewer.timeline.stored import outline_of
+from scoring.custom.patterns import literal
+from scoring.custom.suppressions import tool_of
 from scoring.findings import Severity
 from scoring.jobs import project_scanner
 from scoring.risks import RISKS
@@ -23,6 +26,8 @@ class Reason(NamedTuple):
     note: Note
     pk: int
     author: User | None
+    # The query that fills in the form for suppressing it.
+    suppression: str
 
 
 class Verdict:
@@ -39,10 +44,14 @@ class Verdict:
         self._rows = dict(zip(map(id, findings), rows, strict=True))
 
     def reasons(self) -> list[Reason]:
-        rows = ((note, self._rows[id(note.finding)]) for note in self.notes.findings[:MOST_REASONS])
-        return [
-            Reason(note, row.pk, row.authorship.author if hasattr(row, "authorship") else None) for note, row in rows
-        ]
+        return [self._reason(note) for note in self.notes.findings[:MOST_REASONS]]
+
+    def _reason(self, note: Note) -> Reason:
+        row = self._rows[id(note.finding)]
+        author = row.authorship.author if hasattr(row, "authorship") else None
+        tool = tool_of(row.as_finding(), self.notes.outline.trace)
+        narrowest = {"risk": row.risk, "detector": row.detector, "tool": literal(tool)}
+        return Reason(note, row.pk, author, urlencode(narrowest))
 
     def outcome(self) -> str:
         outcome = self.stored.outcome

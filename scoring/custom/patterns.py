@@ -48,6 +48,11 @@ def names(pattern: str, tool: str) -> bool:
     return not pattern or _compile(pattern).fullmatch(storable(tool)) is not None
 
 
+def literal(text: str) -> str:
+    """The pattern that matches only this text."""
+    return str(re2.escape(storable(text)))
+
+
 @lru_cache(maxsize=1024)
 def _compile(pattern: str) -> Any:
     options = re2.Options()

@@ -39,14 +39,14 @@ class Suppression:
         return (
             self.risk in ("", finding.risk)
             and self.detector in ("", finding.detector)
-            and names(self.tool, _tool_at(trace, finding.evidence[0].pointer))
+            and names(self.tool, tool_of(finding, trace))
             and (not self.pattern or any(matches(self.pattern, finding.quote)))
         )
 
 
-def _tool_at(trace: Trace, pointer: str) -> str:
-    """The tool whose definition, call or result a pointer leads into."""
-    match pointer.split("/")[1:]:
+def tool_of(finding: Finding, trace: Trace) -> str:
+    """The tool in whose definition, call or result the fault shows."""
+    match finding.evidence[0].pointer.split("/")[1:]:
         case ["tools", index, *_]:
             return trace.tools[int(index)].name
         case ["messages", step, "tool_calls", position, *_]:

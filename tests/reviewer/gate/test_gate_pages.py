@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from html import unescape
 
@@ -50,7 +51,9 @@ def test_the_first_answer_stands_and_cannot_be_undone(member, page_client, lead,
 
 def test_an_escalation_keeps_the_call_waiting_and_is_not_overruled_unseen(member, page_client, lead, add_member):
     call = propose(member, stale())
-    act(page_client(add_member("ana", "analyst")), call, state="escalated", note="Ask finance.")
+    analyst, escalation = page_client(add_member("ana", "analyst")), {"state": "escalated", "note": "Ask finance."}
+    assert act(analyst, call, **escalation).status_code == 400
+    analyst.post(f"/traces/{call.trace_id}/triage/act/", escalation)
     assert "Ask finance." in act(page_client(lead), call, state="dismissed").content.decode()
     assert Decision.objects.get().waiting
     act(page_client(lead), call, state="dismissed", version=member.project.triage_changes.get().pk)
@@ -105,6 +108,17 @@ def test_suppressing_a_deferred_calls_finding_warns_of_its_reach(page_client, le
 
     assert "turns the check off for the whole project" in preview()
     assert "turns the check off" not in preview(tool="refund")
+
+
+def test_suppressing_from_a_finding_starts_with_its_own_tool(page_client, lead, project, upload):
+    record = stale()
+    record["messages"][-1]["tool_calls"][0]["function"]["name"] = "pay.refund(v2)"
+    client, trace = page_client(lead), upload(project, [record]).traces.get()
+    link = unescape(re.search(r'href="([^"]*new-suppression[^"]*)"', client.get(f"/traces/{trace.pk}/").text)[1])
+    filled = client.get(link).context["form"].initial
+    preview = client.post(link, filled, headers={"HX-Request": "true"})
+    assert (filled["tool"], preview.context["preview"].matched) == (r"pay\.refund\(v2\)", 1)
+    assert "turns the check off" not in preview.text
 
 
 def test_the_blind_hides_other_peoples_commits(member, page_client, add_member, project, upload):
