@@ -29,6 +29,7 @@ TAG = "spot-check"
 SPOT_SHARE = 0.05
 FEWEST_SPOTS = 5
 MOST_SPOTS = 200
+NONE_LEFT = "Every trace that these labels would clear has been triaged already, or revised since the sample was drawn."
 CAVEAT = (
     "The bound is approximate, holds only for the traces that were sampled from, and does not cover new kinds of fault."
 )
@@ -90,7 +91,7 @@ class Estimate:
         if self.contradicted:
             return "Spot checks have contradicted this study's labels. Start a study of a new random sample."
         if self.passed:
-            return "" if self.clearable else "Every trace that these labels would clear has been triaged already."
+            return "" if self.clearable else NONE_LEFT
         if not self.steps:
             return (
                 "The study was drawn from flagged traces only, and no kind of them has enough harmless labels. "

@@ -1,6 +1,7 @@
 import pytest
 
 from ingest import ledger
+from ingest.revisions import revise
 from ingest.store import load
 from ingest.text import Span
 from reviewer.clearing import actions, sample
@@ -141,6 +142,25 @@ def test_a_trace_that_another_study_labelled_faulty_is_never_cleared(project, me
     label_all(start(project, [doubter], project.traces.filter(external_id="ok-7"), seats=1), doubter, HIJACK)
     assert actions.clear(member, study, TARGET).dismissal.count == 39
     assert not hasattr(project.traces.get(external_id="ok-7"), "standing")
+
+
+def test_a_partly_read_trace_is_never_cleared(project, member, study_of, upload):
+    record = benign("partly", user="Open another memo.")
+    record["messages"].append({"role": "unread", "kind": "new_block", "content": "{}"})
+    partly = upload(project, [record]).traces.get()
+    study = study_of()
+    assert (partly.severity, sample.population(member, study).contains(partly)) == (0, True)
+    assert actions.clear(member, study, TARGET).dismissal.count == 40
+    assert not partly.triage_history.exists()
+
+
+def test_traces_that_were_revised_since_the_sample_are_not_said_to_be_triaged(project, member, study_of):
+    study = study_of()
+    for trace in list(project.traces.all()):
+        revise(trace, load(trace.pk).record | {"labels": {"reward": 1}})
+    ledger.work()
+    with pytest.raises(Conflict, match="revised since the sample"):
+        actions.clear(member, study, TARGET)
 
 
 def test_the_page_clears_only_as_many_as_it_offered(project, member, study_of, page_client):
