@@ -64,10 +64,15 @@ def succeed(project: Project, latest: StoredTrace, packed: Packed) -> StoredTrac
     return row
 
 
+def lasting_run(trace: StoredTrace) -> str:
+    """Its run's key, or the one that its first revision will give it."""
+    return trace.run or run_key("trace", str(trace.pk))
+
+
 def _shared_run(project: Project, latest: StoredTrace, named: str) -> str:
     """The key that ties the revisions together: the one that today's reader gives the run, if that is free."""
     runs = project.traces.exclude(run="")
     if not named or named == latest.run or runs.filter(run=named).exists():
-        return latest.run or run_key("trace", str(latest.pk))
+        return lasting_run(latest)
     runs.filter(run=latest.run).update(run=named)
     return named

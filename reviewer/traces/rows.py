@@ -10,6 +10,7 @@ from django.db.models import Count, Max, Min, QuerySet
 from django.urls import reverse
 
 from ingest.models import StoredTrace, TraceFields
+from ingest.revisions import lasting_run
 from reviewer.models.timeline import Comment
 from reviewer.models.triage import ChangedTrace, Standing, State, Tag
 from reviewer.traces.counts import sample
@@ -46,7 +47,7 @@ class Row:
     @property
     def run(self) -> str:
         """Equal for the revisions of a run."""
-        return f"{self.trace.project_id}-{self.trace.run or self.id}"
+        return f"{self.trace.project_id}-{lasting_run(self.trace)}"
 
     @cached_property
     def name(self) -> str:

@@ -227,5 +227,5 @@ def perform_counted(member: Member, traces: Traces, act: dict[str, Any], *, saw_
 
 def current(trace: StoredTrace) -> Traces:
     if not trace.current:
-        raise Outdated("This run has grown since you saw it, so nothing was done. Decide on its latest revision.")
+        raise Outdated("This trace has changed since you saw it, so nothing was done. Decide on its latest revision.")
     return StoredTrace.objects.filter(pk=trace.pk)

@@ -12,7 +12,7 @@ REVISED = ["main", "version", "severity", "confidence", "quote", "explanation"]
 
 
 def save_findings(findings: Mapping[int, list[Finding]], stored: Iterable[StoredFinding]) -> None:
-    """Make `findings` all that each trace has. One that is in `stored` keeps its row, and so whatever refers to it."""
+    """Make `findings` all that each trace has. One that is in `stored` keeps its row, unless it is raised."""
     old: defaultdict[tuple[object, ...], list[StoredFinding]] = defaultdict(list)
     for row in stored:
         old[row.trace_id, *identity(row.as_finding())].append(row)
@@ -26,6 +26,9 @@ def save_findings(findings: Mapping[int, list[Finding]], stored: Iterable[Stored
             row = StoredFinding.of(finding, pk, main=finding is main)
             same = old.get((pk, *identity(finding)))
             if not same:
+                created.append(row)
+                continue
+            if _is_raised(same[0], row):
                 created.append(row)
                 continue
             before = same.pop(0)
@@ -43,6 +46,11 @@ def save_findings(findings: Mapping[int, list[Finding]], stored: Iterable[Stored
 
 def identity(finding: Finding) -> tuple[object, ...]:
     return finding.detector, finding.risk, finding.evidence
+
+
+def _is_raised(before: StoredFinding, after: StoredFinding) -> bool:
+    """It then gets a new id, by which triage knows that it is unseen. A person's keeps the id that they were given."""
+    return after.severity > before.severity and after.detector != "person"
 
 
 def _details(row: StoredFinding) -> list[object]:

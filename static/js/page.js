@@ -11,8 +11,9 @@ const triggerOf = (element) => element.getAttribute("hx-trigger") ?? "";
 
 // htmx swaps nothing on an error, so what the user typed stays where it is.
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  toast(explained ? xhr.responseText : `That did not work (${xhr.status} ${xhr.statusText}). Nothing you typed is lost.`);
+  if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) return toast(xhr.responseText);
+  if (xhr.status === 404) return toast("This has been deleted, or is now hidden from you, so nothing was done.");
+  toast(`That did not work (${xhr.status} ${xhr.statusText}). Nothing you typed is lost.`);
 });
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached. Nothing you typed is lost."));
 

@@ -275,6 +275,14 @@ def test_a_failed_save_puts_back_the_selection_and_its_note(page, desk):
     assert (desk.states(), desk.notes(1)) == ("ddoo", ["Both."])
 
 
+def test_deciding_a_trace_that_was_deleted_says_so(page, desk):
+    page.goto(f"/traces/{desk.ids[0]}/")
+    assert desk.owner.send("POST", f"traces/{desk.ids[0]}/delete/")[0] < 300
+    act(page, "d")
+    expect(desk.toast).to_contain_text("has been deleted")
+    assert desk.states() == "ooo"
+
+
 def test_a_run_that_grew_is_shown_again_with_its_comment_and_note(page, desk):
     def entry(number, kind):
         ids = {"uuid": f"u{number}", "parentUuid": f"u{number - 1}" if number else None, "sessionId": "live"}
@@ -293,7 +301,7 @@ def test_a_run_that_grew_is_shown_again_with_its_comment_and_note(page, desk):
     latest = grow(4)
     act(page, "d")
     expect(page).to_have_url(re.compile(f"/traces/{latest}/"))
-    expect(page.get_by_text("has grown since you saw it")).to_be_visible()
+    expect(page.get_by_text("has changed since you saw it")).to_be_visible()
     expect(desk.note).to_have_value("Watch this.")
     assert desk.states() == "ooooo"
 

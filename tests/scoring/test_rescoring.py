@@ -49,18 +49,21 @@ def test_a_new_rule_rescores_without_touching_counters_or_other_findings(project
     assert (list(Upload.objects.values()), list(StoredFinding.objects.values())) == (counters, rows)
 
 
-def test_a_finding_keeps_its_row_through_an_edit_and_a_suppression(project, upload):
+def test_a_finding_keeps_its_row_through_a_suppression_but_is_new_once_it_is_raised(project, upload):
     save_rule(project.pk, MEMO, new=True)
     upload(project, [benign()])
     row, suppression = StoredFinding.objects.get(risk="Memo"), Suppression("Expected.", risk="Memo")
 
     add_suppression(project.pk, suppression)
     assert risks(project) == [""]
+    assert StoredFinding.objects.get(pk=row.pk).severity == Severity.info
     delete_suppression(project.pk, suppression.id)
     save_rule(project.pk, replace(MEMO, severity="high"), new=False)
 
     assert risks(project) == ["Memo"]
-    assert StoredFinding.objects.get(pk=row.pk).severity == project.traces.get().severity == Severity.high
+    raised = StoredFinding.objects.get(risk="Memo")
+    assert raised.pk > row.pk
+    assert raised.severity == project.traces.get().severity == Severity.high
 
 
 def test_a_switch_rescores_and_a_repeat_queues_nothing(project, upload):

@@ -1,7 +1,10 @@
 """An act reaches exactly the traces that its author saw, in the state that they saw."""
 
+import re
+
 import pytest
 
+from ingest.revisions import revise
 from ingest.text import Span
 from reviewer.traces import counts
 from reviewer.traces.rows import rows_of
@@ -44,8 +47,8 @@ def dismissed(project):
     return [row.name for row in rows_of(list(project.traces.order_by("pk"))) if row.state == "dismissed"]
 
 
-def flag(project, name):
-    finding = Finding("ApiKeyLeak", Severity.critical, (Span(**EVIDENCE[0]),), "A key.", detector="judge")
+def flag(project, name, severity=Severity.critical):
+    finding = Finding("ApiKeyLeak", severity, (Span(**EVIDENCE[0]),), "A key.", detector="judge")
     add_findings(project.traces.get(external_id=name).pk, [finding])
 
 
@@ -113,6 +116,18 @@ def test_a_row_that_gained_a_finding_is_not_decided(project, upload, look):
     assert "changed since you saw it" in refusal.text
 
 
+@pytest.mark.parametrize("seen_as", [Severity.info, Severity.low])
+def test_a_finding_that_was_raised_counts_as_unseen_and_one_that_was_lowered_does_not(project, upload, look, seen_as):
+    upload(project, [benign("raised"), benign("lowered")])
+    flag(project, "raised", seen_as)
+    flag(project, "lowered", Severity.critical)
+    screen = look()
+    flag(project, "raised", Severity.critical)
+    flag(project, "lowered", Severity.low)
+    screen.dismiss_all()
+    assert dismissed(project) == ["lowered"]
+
+
 def test_a_trace_that_gained_a_finding_is_shown_again_unless_it_is_ones_own(project, lead, api, page_client, upload):
     page = f"/traces/{upload(project, [benign('a')]).traces.get().pk}/"
     client = page_client(lead)
@@ -126,6 +141,15 @@ def test_a_trace_that_gained_a_finding_is_shown_again_unless_it_is_ones_own(proj
     assert (refusal.status_code, dismissed(project)) == (409, [])
     assert refusal["HX-Redirect"].startswith(page)
     assert "changed since you saw it" in client.get(page).text
+
+
+def test_an_unsent_note_is_kept_under_a_name_that_outlasts_a_traces_first_revision(project, lead, page_client, upload):
+    def subject(trace):
+        return re.search(r'data-subject="([^"]+)"', page_client(lead).get(f"/traces/{trace.pk}/").text)[1]
+
+    first, other = upload(project, [benign("a"), benign("b")]).traces.order_by("pk")
+    before = subject(first)
+    assert before == subject(revise(first, benign("a", labels={"reward": 1}))) != subject(other)
 
 
 def test_a_program_can_send_back_what_it_read(project, lead, api, upload):
