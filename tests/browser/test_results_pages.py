@@ -92,8 +92,10 @@ def test_a_lead_picks_columns_imports_with_one_slow_click_and_withdraws(server, 
     page.get_by_text("All coefficients").click()
     expect(page.get_by_role("row", name="May (imported)")).to_be_visible()
 
-    page.get_by_role("link", name="Import labels").click()
-    page.wait_for_load_state()
+    # A file that Back left chosen would have no preview, and choosing it again would bring none.
+    page.go_back()
+    expect(page.get_by_role("button", name="Withdraw")).to_be_visible()
+    expect(page.get_by_label("File of labels")).to_have_value("")
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Withdraw").click()
     expect(page.get_by_role("row", name="May")).to_contain_text("withdrawn")
