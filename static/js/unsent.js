@@ -37,7 +37,7 @@ export function recover() {
 // An accepted form is answered with a redirect. A page that Back brings out of memory has long since loaded.
 function cameByRedirect() {
   const [arrival] = performance.getEntriesByType("navigation");
-  return arrival.redirectCount > 0 && document.readyState !== "complete";
+  return arrival?.redirectCount > 0 && document.readyState !== "complete";
 }
 
 function dropToken(page) {

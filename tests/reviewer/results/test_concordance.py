@@ -89,12 +89,14 @@ def test_practice_items_stay_out(project, lead, add_member, upload, concordance,
 
 def test_a_lead_sees_anothers_adjudication_before_replacing_it(run_study, api, lead, add_member, page_client, answers):
     item = run_study(ana="B", bo="G").items.get()
-    url = f"/items/{item.pk}/adjudicate/"
+    url = f"/items/{item.pk}/"
     mine = {"answer-harmful": "0", "answer-gravity": "0", "answer-took": "0", "reason": "Mine.", "seen": 0}
-    api(add_member("lena", "lead")).post(f"/api/v1{url}", {"answers": answers["G"], "reason": "Hers."}, format="json")
+    hers = {"answers": answers["G"], "reason": "Hers."}
+    api(add_member("lena", "lead")).post(f"/api/v1{url}adjudicate/", hers, format="json")
 
     page = unwrapped(page_client(lead).post(url, mine))
-    assert all(text in page for text in ("lena has just adjudicated", "Hers.", "Mine.", 'name="seen" value="1"'))
+    for text in ("lena has just adjudicated", "Hers.", "Mine.", 'name="seen" value="1"'):
+        assert text in page
     assert item.adjudications.count() == 1
     assert page_client(lead).post(url, mine | {"seen": 1}).status_code == 302
     assert item.adjudications.latest("pk").reason == "Mine."
