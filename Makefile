@@ -54,8 +54,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/djangofmt --check templates
 	for sheet in static/css/*.css; do $(FORMAT_CSS) $$sheet | diff -u $$sheet - || exit; done
-	@# As a module, so that our `tests` package comes before the one that ppi-python installs.
-	$(BIN)/python -m mypy
+	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 

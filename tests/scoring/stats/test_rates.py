@@ -1,7 +1,6 @@
 from collections import Counter
 from itertools import product
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,17 +28,16 @@ def test_a_good_judge_saves_labels():
     assert labels_for_the_same_width(0.3, simulate("good", 0.3, "simple", draws=50).width) > 250
 
 
-def test_the_estimate_is_that_of_ppi_python():
-    from ppi_py import ppi_mean_pointestimate
-
-    random = np.random.default_rng(0)
-    for false_alarms in (0.01, 0.3):
-        true = random.random(2000) < 0.25
-        said = random.random(2000) < np.where(true, 0.9, false_alarms)
-        labels = [Labelled("", bool(said[at]), float(true[at]), at) for at in range(120)]
-        ours = corrected_rate(Counter(("", bool(each)) for each in said), labels)
-        theirs = ppi_mean_pointestimate(true[:120] * 1.0, said[:120] * 1.0, said[120:] * 1.0)
-        assert ours.share == pytest.approx(theirs.item())
+# From `ppi_mean_pointestimate` in ppi-python 0.2.3, on the 120 labelled units and the other 1,880.
+# It is no dependency, since it installs a top-level package named `tests`.
+@pytest.mark.parametrize(
+    ("false_alarms", "others_said_yes", "theirs"), [(1, 440, 0.25061957753428593), (28, 800, 0.23609643093257962)]
+)
+def test_the_estimate_is_that_of_ppi_python(false_alarms, others_said_yes, theirs):
+    labels = sample((27, True, 1), (false_alarms, True, 0), (3, False, 1), (90 - false_alarms, False, 0))
+    said_yes = 27 + false_alarms + others_said_yes
+    population = {("", True): said_yes, ("", False): 2000 - said_yes}
+    assert corrected_rate(population, labels).share == pytest.approx(theirs)
 
 
 def test_disputed_items_widen_the_bounds():
