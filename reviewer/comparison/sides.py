@@ -28,7 +28,7 @@ class View(NamedTuple):
 class Split(NamedTuple):
     by: str
     views: list[View]
-    # The two to begin with, if any two share a task.
+    # The two to begin with, if any seem likely.
     suggested: tuple[str, str] | None
 
 
@@ -63,15 +63,21 @@ def likeliest_split(member: Member) -> Split:
 def split(member: Member, by: str) -> Split:
     """From the newest traces that name a task."""
     with_task = visible_traces(member).filter(current=True).exclude(task=None)
-    tasks = dict(with_task.order_by("-pk").values_list("pk", "task")[:LIMIT])
+    newest = list(with_task.order_by("-pk").values_list("pk", "task", "upload_id")[:LIMIT])
+    tasks = {pk: task for pk, task, _ in newest}
     groups = groups_by(member, with_task.filter(pk__range=(min(tasks, default=0), max(tasks, default=0))), by)
     largest = sorted(groups, key=lambda group: -len(group.ids))[:VALUES]
+    # Files are read side by side, so the ids of their traces do not say which came first.
+    arrival = {pk: (upload_id, pk) for pk, _, upload_id in newest}
+    largest.sort(key=lambda group: min(arrival.get(pk, (0, pk)) for pk in group.ids))
     if by in ("model", UPLOAD):
         return Split(by, [], _most_alike(largest, tasks))
     offered = {group.query for group in largest}
     views = [View(label(group.query, {}), group.query) for group in groups if group.query in offered]
     numbered = [group for group in groups if group.number is not None]
-    if len(numbered) <= 2:
+    if len(numbered) == 2:
+        return Split(by, views, (numbered[0].query, numbered[1].query))
+    if len(numbered) < 2:
         return Split(by, views, _most_alike(largest, tasks))
     middle = len(numbered) // 2
     halves = where(f"{by}<={numbered[middle - 1].label}"), where(f"{by}>={numbered[middle].label}")
@@ -99,9 +105,8 @@ def _spaced(condition: str) -> str:
 
 
 def _most_alike(groups: list[Group], tasks: dict[int, str | None]) -> tuple[str, str] | None:
-    """The two that share most tasks, the earlier first. Among equals, the latest two."""
-    in_order = sorted(groups, key=lambda group: min(group.ids))
-    held = {group.query: {tasks.get(pk) for pk in group.ids} - {None} for group in in_order}
+    """The two that share most tasks, in the order given. Among equals, the last two."""
+    held = {group.query: {tasks.get(pk) for pk in group.ids} - {None} for group in groups}
     shared = {(a, b): len(held[a] & held[b]) for a, b in combinations(held, 2)}
     if not any(shared.values()):
         return None

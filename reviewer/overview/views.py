@@ -5,16 +5,27 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from ingest.job_kinds import JobKind
 from reviewer.access import ANALYST, access_project, blinding_studies
 from reviewer.models import Member
 from reviewer.overview.charts import axis_for, outcome_title, over_time
 from reviewer.overview.figures import overview
 from reviewer.overview.serializers import Grouping
 from reviewer.traces.fields import known_names
-from reviewer.traces.jobs import catching_up
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
 from reviewer.web.validation import valid
+
+# While one of these waits, the figures are about to change.
+CHANGING = (
+    JobKind.READ_UPLOAD,
+    JobKind.READ_AGAIN,
+    JobKind.ADD_SCORES,
+    JobKind.SUMMARISE,
+    JobKind.SCORE,
+    JobKind.RESCORE,
+    JobKind.RESCORE_PROJECT,
+)
 
 
 def figures(request: PageRequest, project_id: int) -> HttpResponse:
@@ -22,13 +33,16 @@ def figures(request: PageRequest, project_id: int) -> HttpResponse:
     member = access_project(request.user, project_id, ANALYST)
     by = _grouping(request)
     # Asked first, so that work which ends during the count still brings one more.
-    busy = catching_up(project_id)
+    busy = member.project.jobs.filter(handler__in=CHANGING, failed=False).exists()
     try:
         context = _context(member, by)
     except Refused as refusal:
         context = _context(member, "upload") | {"refusal": str(refusal), "typed": by}
     context["triage_url"] = reverse("triage", args=[project_id])
-    context["polling"] = busy or context["counted"].working
+    counted = context["counted"]
+    # A worker's last count may be from before the scoring ended.
+    behind = counted.at and counted.figures["all"]["unscored"] and not counted.failed
+    context["polling"] = busy or counted.working or behind
     return render(request, "overview/_figures.html", context)
 
 

@@ -72,6 +72,13 @@ def test_the_likeliest_two_views_are_chosen(member):
     assert split(member, "task").suggested is None
 
 
+def test_the_earlier_file_is_the_baseline_even_if_it_was_read_later(member, project):
+    first, second = project.uploads.order_by("pk")
+    project.traces.filter(model="old").update(upload=second)
+    project.traces.filter(model="new").update(upload=first)
+    assert likeliest_split(member).suggested == ("model=new", "model=old")
+
+
 def test_a_task_opens_the_two_runs_that_show_its_change(member, project, lead, page_client):
     page = unwrapped(page_client(lead).get(f"/projects/{project.pk}/comparison/"))
     assert "within noise" in page
