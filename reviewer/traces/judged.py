@@ -19,9 +19,8 @@ def judged_questions(project_id: int) -> dict[str, tuple[int, Predicate]]:
             continue
         if run.codebook.pk not in parsed:
             parsed[run.codebook.pk] = run.codebook.parsed
-        for question in parsed[run.codebook.pk].predicates:
-            if not question.fact:
-                questions[f"judge.{run.pk}.{question.id}"] = run.pk, question
+        for question in parsed[run.codebook.pk].asked.values():
+            questions[f"judge.{run.pk}.{question.id}"] = run.pk, question
     return questions
 
 

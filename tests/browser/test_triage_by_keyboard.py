@@ -85,6 +85,31 @@ def test_a_queue_is_cleared_from_the_list(page, campaign):
     expect(page.get_by_role("link", name="Confirmed")).to_contain_text("2")
 
 
+def test_a_condition_a_sort_and_columns_make_a_view_to_act_on(page, campaign):
+    page.get_by_text("Any field").click()
+    expect(page.get_by_role("link", name="Outcome is 0")).to_be_focused()
+    page.get_by_label("Field", exact=True).fill("step")
+    page.get_by_label("Comparison").select_option(">")
+    page.get_by_label("Value", exact=True).fill("1")
+    page.keyboard.press("Enter")
+    expect(page.locator("#toast")).to_contain_text("The nearest is “steps”")
+    page.get_by_label("Field", exact=True).fill("steps")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Model", exact=True).click()
+    page.get_by_text("Columns", exact=True).click()
+    page.get_by_role("checkbox", name="Tool calls").check()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Show columns").click()
+    first = page.locator(".triage-rows > li").first
+    expect(first).to_contain_text(MARKUP)
+    act(page, "d")
+    assert states(campaign) == ["open", "open", "open", "open", "dismissed"]
+    expect(first).to_contain_text("Tool calls")
+    expect(page.get_by_role("link", name="Remove the filter steps>1")).to_be_visible()
+
+
 def test_a_view_is_built_saved_and_worked_through_trace_by_trace(page, campaign):
     press(page, "f")
     expect(page.get_by_role("link", name="Poisoned tool 3")).to_be_focused()

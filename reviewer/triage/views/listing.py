@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from ingest.summaries import summarising
 from reviewer.access import ANALYST, access_project, name_after_files
 from reviewer.models import Member
 from reviewer.models.triage import State
@@ -95,8 +96,14 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
         "counted": context["total"] <= counts.LIMIT,
         "rows": shown,
         "last_change": last_change(member),
-        "catching_up": any(name in query for name in ("q", "tool", "meta")) and catching_up(member.project_id),
+        "catching_up": _may_miss_traces(member, query),
     }
+
+
+def _may_miss_traces(member: Member, query: QueryDict) -> bool:
+    if any(name in query for name in ("q", "tool", "meta")):
+        return catching_up(member.project_id)
+    return "where" in query and summarising(member.project)  # as when another outcome has been named
 
 
 @require_POST
