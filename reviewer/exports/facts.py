@@ -46,7 +46,9 @@ def with_facts(
 def _stored_facts(trace_ids: list[int], fields: list[Field]) -> dict[int, Json]:
     names = [field.name for field in fields]
     table = table_of(StoredTrace.objects.filter(pk__in=trace_ids), fields)
-    facts = {pk: dict(zip(names, values, strict=True)) | {name: [] for name in NOTES} for pk, values in table.items()}
+    facts: dict[int, Json] = {}
+    for pk, values in table.items():
+        facts[pk] = dict(zip(names, values, strict=True)) | {name: [] for name in NOTES}
     written = {
         "notes": triage_notes().order_by("change_id").values_list("trace_id", "change__note"),
         "comments": Comment.objects.values_list("trace_id", "text"),

@@ -93,6 +93,6 @@ def _cells(source: Source, record: Json, facts: Json) -> Json:
     review = record["review"]
     cells = source.cells(review) | {"id": record.get("id"), "model": record.get("model"), "label": label_of(review)}
     cells |= facts | {name: "\n".join(facts.get(name) or ()) for name in NOTES}
-    if cells.get("started"):
-        cells["started"] = cells["started"].isoformat()
+    if facts.get("started"):
+        cells["started"] = facts["started"].isoformat()
     return {name: cell[:LONGEST_CELL] if isinstance(cell, str) else cell for name, cell in cells.items()}

@@ -150,7 +150,7 @@ def _related(member: Member, given: Mapping[str, Any]) -> Iterator[QuerySet[Any]
         yield findings_like(member, given["like"])
     if "tool" in given:
         yield Facet.objects.filter(kind="tool", value__in=given["tool"])
-    by_key = defaultdict(list)
+    by_key: dict[str, list[str]] = defaultdict(list)
     for pair in given.get("meta", ()):
         key, _, typed = pair.partition("=")
         by_key[key] += [f"{key}={value}" for value in _spellings(typed)]

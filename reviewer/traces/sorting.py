@@ -41,7 +41,7 @@ class Sort:
     @property
     def ordering(self) -> list[Any]:
         """The parts as one `order_by`, for reading a whole view."""
-        keys = [*(Case(When(part.holds, then=part.key)) for part in self.parts[:-1]), F("pk")]
+        keys: list[Any] = [*(Case(When(part.holds, then=part.key)) for part in self.parts[:-1]), F("pk")]
         return [key.desc(nulls_last=True) if self.descending else key.asc(nulls_last=True) for key in keys]
 
 
