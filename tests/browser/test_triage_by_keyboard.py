@@ -123,7 +123,7 @@ def test_a_view_is_built_saved_and_worked_through_trace_by_trace(page, campaign)
     page.wait_for_load_state()
     press(page, "v")
     expect(page.get_by_role("link", name="Flagged and open")).to_be_focused()
-    press(page, *["ArrowDown"] * 4)
+    press(page, *["ArrowDown"] * 5)
     with page.expect_navigation():
         page.keyboard.type("Mirror\n")
     api, project = campaign
