@@ -101,7 +101,8 @@ class Client:
         """One trace that the endpoint will not take must not hold up the others."""
         if failure.cause is Cause.QUESTION:
             return JudgeError(str(failure), tokens=0)
-        if failure.cause in (Cause.FORBIDDEN, Cause.BROKEN):
+        # A 400 may repeat the trace, whose words can sound like a fault of the account.
+        if failure.cause in (Cause.FORBIDDEN, Cause.BROKEN) or failure.status in (400, 422):
             harmless = Prompt("Answer in JSON.", "Give an empty object.", strict_object())
             reply, again = self._send(self._body(harmless, answer_tokens=16))
             if not again or again.cause is Cause.QUESTION:

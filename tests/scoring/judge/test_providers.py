@@ -60,6 +60,7 @@ def test_a_lasting_error_inside_a_200_stops_the_run_with_its_message(endpoint, m
         (error(400, "The response was filtered", "content_filter"), "was filtered"),
         (error(429, "Request too large for this model on tokens per min", "rate_limit_exceeded"), "too large"),
         ((403, {}, "Blocked by the firewall"), "firewall"),
+        (error(400, "Invalid input: what is my credit balance?"), "Invalid input"),
         (error(500, "Failed to parse input"), "Failed to parse"),
         ((200, {}, "Welcome"), "not a chat completion"),
     ],
