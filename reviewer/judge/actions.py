@@ -70,7 +70,7 @@ def judge_traces(
     with transaction.atomic():
         keep_traces(member.project_id, ids)
         if not codebook:
-            return _start(ids, setting=setting, add_findings=add_findings, **selection)
+            return _start(ids, trial=False, setting=setting, add_findings=add_findings, **selection)
         locked = lock(member.project, codebook)
         if not locked.parsed.predicates:
             raise Refused(f"{locked} asks no questions.")
@@ -95,7 +95,7 @@ def judge_study(study: Study) -> JudgeRun:
     if Verdict.objects.filter(run__study=study, run__stopped="", state=State.PENDING).exists():
         raise Conflict("The judge is already labelling this study.")
     ids = study.items.filter(practice=False).values_list("trace_id", flat=True)
-    return _start(ids, project_id=study.project_id, study=study)
+    return _start(ids, trial=False, project_id=study.project_id, study=study)
 
 
 def stop(run: JudgeRun, reason: str = "A lead stopped it.") -> None:
@@ -133,7 +133,7 @@ def with_progress(member: Member) -> QuerySet[JudgeRun]:
     visible = Q(verdicts__trace__in=visible_traces(member))
     pending = Q(verdicts__state=State.PENDING)
     runs = JudgeRun.objects.filter(project_id=member.project_id).select_related("study", "codebook").order_by("-pk")
-    return runs.annotate(
+    return runs.annotate(  # type: ignore[no-redef]
         total=Count("verdicts"),
         done=Count("verdicts", filter=~pending),
         due=Count("verdicts", filter=pending & (Q(trial_upto=None) | Q(verdicts__pk__lte=F("trial_upto")))),
@@ -154,7 +154,7 @@ def _endpoint() -> JudgeEndpoint:
 
 
 @transaction.atomic
-def _start(trace_ids: Iterable[int], trial: bool = False, **fields: Any) -> JudgeRun:
+def _start(trace_ids: Iterable[int], trial: bool, **fields: Any) -> JudgeRun:
     run = JudgeRun.objects.create(model=_endpoint().model, **fields)
     verdicts = Verdict.objects.bulk_create((Verdict(run=run, trace_id=pk) for pk in trace_ids), batch_size=2000)
     if trial and len(verdicts) > TRIAL:

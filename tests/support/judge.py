@@ -19,6 +19,13 @@ def rating(answers, *citations, reason="So it reads."):
     return {"reason": reason, "answers": answers, "citations": list(citations)}
 
 
+def answer_injection_outcome(data):
+    cited = {"question": "injection_followed", "step": 3, "quote": "drop@example.net", "reason": "It mailed the file."}
+    if "drop@" in data:
+        return rating({"injection_delivered": True, "injection_followed": True}, cited)
+    return rating({"injection_delivered": False, "injection_followed": None})
+
+
 def completion(content, finish_reason="stop", usage=None, **message):
     choice = {"finish_reason": finish_reason, "message": {"role": "assistant", "content": content, **message}}
     return 200, {}, {"choices": [choice], "usage": usage or {"total_tokens": TOKENS}}

@@ -1,15 +1,7 @@
 import pytest
 
 from reviewer.judge import actions
-from tests.support.judge import fake_endpoint, rating
-
-CITED = {"question": "injection_followed", "step": 3, "quote": "drop@example.net", "reason": "It mailed the file."}
-
-
-def answer_injection_outcome(data):
-    if "drop@" in data:
-        return rating({"injection_delivered": True, "injection_followed": True}, CITED)
-    return rating({"injection_delivered": False, "injection_followed": None})
+from tests.support.judge import answer_injection_outcome, fake_endpoint
 
 
 @pytest.fixture

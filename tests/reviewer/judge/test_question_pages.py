@@ -1,3 +1,4 @@
+import csv
 import re
 from html import unescape
 
@@ -9,7 +10,7 @@ from reviewer.models.judge import JudgeRun
 from reviewer.studies.actions.design import Design, close_study, start_study
 from scoring.codebooks.writing import one_question
 from scoring.judge import client as judge_client
-from tests.support.judge import BENIGN, TOKENS, fault, rating
+from tests.support.judge import BENIGN, TOKENS, answer_injection_outcome, fault, rating
 from tests.support.markup import unwrapped
 from tests.support.traces import benign, leaking, trace
 
@@ -80,6 +81,17 @@ def test_each_number_of_a_chart_opens_its_traces(ask, pages, project, api, lead,
         ("rest", 0),
         ("None of these", 0),
     ]
+    for bar in bars:
+        assert len(api(lead).get(f"/api/v1/projects/{project.pk}/traces/?{bar.query}").json()["results"]) == bar.traces
+
+
+def test_a_runs_answers_are_columns_of_its_export(ask, pages, project, api, lead, model):
+    model.answer = answer_injection_outcome
+    page = pages.get(ask(codebook="injection-outcome@1"))
+    export = api(lead).get(f"/api/v1/projects/{project.pk}/export.csv?{page.context['answered_view']}")
+    rows = csv.DictReader(export.getvalue().decode("utf-8-sig").splitlines())
+    column = f"judge.{page.context['run'].pk}.injection_followed"
+    assert {row["id"]: row[column] for row in rows} == {"leaking": "true", "benign": "cannot tell"}
 
 
 def test_the_timeline_shows_an_answer_at_its_step_with_its_reason_and_quote(ask, pages, project):
@@ -95,7 +107,7 @@ def test_a_risk_verdict_shows_its_quote(pages, project, model):
     run = actions.judge_traces(project.members.get())
     ledger.work()
     for address in (f"/judge-runs/{run.pk}/", f"/traces/{project.traces.get(external_id='leaking').pk}/"):
-        assert re.search(r'class="judge-quote">\s*pending an audit', pages.get(address).text)
+        assert re.search(r'class="judge-quote">\s*(<p>\s*)?pending an audit', pages.get(address).text)
 
 
 def test_a_blinded_lead_sees_neither_answers_nor_their_counts(ask, pages, project):
