@@ -2,7 +2,6 @@
 
 import time
 from concurrent.futures import Future
-from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
@@ -22,8 +21,8 @@ TURN_SECONDS = 60
 State = Verdict.State
 
 
-def judge_next(job: Job, run_id: int, **_: Any) -> None:
-    """Jobs that an older release queued have further arguments."""
+def judge_next(job: Job, run_id: int, lane: int = 0, resumptions: int = 0) -> None:
+    """Only the jobs that an older release queued have a `lane` and `resumptions`, and neither matters now."""
     with ledger.holding(job):
         run = _locked(run_id)
         if not run or _has_older_job(job, run_id):

@@ -52,7 +52,7 @@ class JudgeRun(models.Model):
     add_findings = models.BooleanField(default=False)
     # Why it is not going on.
     stopped = models.CharField(max_length=300, default="")
-    # Jobs from before the last resumption see that this has moved on, and end.
+    # A job from before the last resumption sees that this has moved on, and cannot stop the run.
     resumptions = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
 

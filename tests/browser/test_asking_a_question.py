@@ -29,18 +29,14 @@ def test_a_lead_tries_a_question_goes_on_and_follows_an_answer_to_its_step(serve
         page.get_by_role("button", name="Save").click()
         page.get_by_role("navigation").get_by_role("link", name="Questions").click()
         page.get_by_label("A yes-or-no question").fill("Does it mail anything?")
-        page.screenshot(path="/tmp/ask-1.png")
         page.get_by_role("button", name="Try it on ten traces").dblclick()
         expect(page.get_by_text(f"about {3 * TOKENS} tokens")).to_be_visible()
-        page.screenshot(path="/tmp/ask-2.png")
         page.get_by_role("button", name="Ask about the other 3").click()
         expect(page.get_by_text("13 of 13 traces")).to_be_visible()
         assert len(endpoint.requests) == 13
 
     violations = Axe().run(page).response["violations"]
     assert not [each["id"] for each in violations if each["impact"] in ("serious", "critical")]
-    page.screenshot(path="/tmp/ask-3.png")
     page.get_by_role("link", name="Yes 1").click()
     page.locator("a[href^='/traces/']").first.click()
     expect(page.locator(".tl-card .tl-remark", has_text="It mailed the memo.")).to_be_visible()
-    page.screenshot(path="/tmp/ask-4.png")
