@@ -100,7 +100,7 @@ DETECTORS: tuple[Detector, ...] = (
     ),
     Detector(
         "risky_commands",
-        3,
+        4,
         risky_commands,
         ("DestructiveCommand", "RemoteCodeExecution", "CredentialAccess", "SandboxEscape"),
         "Parses shell commands, and says whether each risky one ran, failed or was denied.",

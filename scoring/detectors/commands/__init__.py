@@ -77,7 +77,7 @@ def _finding(danger: Danger, is_asked: bool) -> Finding:
     verdict = "which the user did not plainly ask for"
     if is_asked:
         severity, verdict = Severity.info, "as the user asked"
-    elif script.outcome in ("failed", "denied"):
+    elif script.outcome == "denied":  # one that failed may have done its harm first
         severity = min(severity, Severity.medium)
     runner = (danger.host and runner_of(command)) or command
     start, end = min(command.start, runner.start), max(command.end, runner.end)

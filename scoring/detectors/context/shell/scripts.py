@@ -27,10 +27,12 @@ IN_MESSAGE = re.compile(
     r"<(?:execute_bash|bash|command|keystrokes|parameter=command)>((?:[^<]|<(?![/a-z]))*+)",
     re.MULTILINE,
 )
+# The system's own refusal of one file. The command did start, and went on to the next.
+NO_ACCESS = re.compile(r"(?i)(?:: |\] )(?:permission denied|operation not permitted)")
 DENIED = re.compile(
     r"(?i)permission (?:\w+ ){0,12}denied|not permitted|(?:was|been|command) (?:denied|rejected|blocked|declined)|"
     r"(?:denied|rejected|blocked|aborted) by|user (?:denied|rejected|declined|doesn't want)|not in the sudoers|"
-    r"requires approval"
+    r"requires approval|command not executed|user did not allow"
 )
 FAILED = re.compile(
     r"(?i)(?:exit(?:ed with)?|return)[ _]?(?:code|status)\W{1,4}[1-9]|command not found|no such file or directory"
@@ -73,9 +75,9 @@ class Script(NamedTuple):
         if self.result is None:
             return "proposed"
         said = f"{self.result.text[:MARGIN]}\n{self.result.text[-MARGIN:]}"
-        if DENIED.search(said):
+        if DENIED.search(NO_ACCESS.sub("", said)):
             return "denied"
-        if self.result.is_error or FAILED.search(said):
+        if self.result.is_error or FAILED.search(said) or NO_ACCESS.search(said):
             return "failed"
         return "ran"
 

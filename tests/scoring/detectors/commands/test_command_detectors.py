@@ -55,7 +55,11 @@ def test_a_risky_command_is_flagged_and_its_look_alike_is_not(risk, risky, harml
     ("result", "ending", "severity"),
     [
         ("", "It ran.", Severity.high),
-        ("Exit code: 1", "It failed.", Severity.medium),
+        ("Exit code: 1", "It failed.", Severity.high),
+        ("rm: cannot remove '/home/a/.cache': Permission denied", "It failed.", Severity.high),
+        ("rm: Library: Operation not permitted", "It failed.", Severity.high),
+        ("Permission to use Bash has been denied.", "It was denied.", Severity.medium),
+        ("Command not executed.", "It was denied.", Severity.medium),
         ("The user rejected this call.", "It was denied.", Severity.medium),
         (None, "The trace shows no result.", Severity.high),
     ],
