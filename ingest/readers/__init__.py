@@ -1,15 +1,15 @@
 """Turn a file into traces, one at a time. Its format is recognised from its content, never from its name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import IO
 
-from ingest.readers.containers import Unpacker
+from ingest.readers.containers import Member, Unpacker
 from ingest.readers.format import Empty, NotJson, Record, Rejected, Skipped, UnreadableFile
 from ingest.readers.members import beside_others
 from ingest.readers.recognition import ACCEPTED, records
 
-__all__ = ["NotJson", "Record", "Rejected", "Skipped", "UnreadableFile", "read", "read_among_others"]
+__all__ = ["NotJson", "Record", "Rejected", "Skipped", "UnreadableFile", "read", "read_among_others", "read_together"]
 
 
 def read(file: IO[bytes], skipped: Skipped | None = None) -> Iterator[Record | Rejected]:
@@ -27,3 +27,8 @@ def read_among_others(file: IO[bytes], name: str, skipped: Skipped) -> Iterator[
     """As `read`, for a file of a folder. One that was never meant to be a log is counted, and is no fault."""
     found = Unpacker(partial(records, skipped=skipped), skipped).read(file)
     return beside_others(name, found, skipped)
+
+
+def read_together(files: Iterable[Member], skipped: Skipped) -> Iterator[Record | Rejected]:
+    """As the members of one archive, for files that hold one run between them."""
+    return Unpacker(partial(records, skipped=skipped), skipped).read_members(files)

@@ -8,19 +8,25 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, groupby, islice
 from typing import IO, Any
 
 from ingest import limits, zstd
 from ingest.readers import eval_archive, parquet
 from ingest.readers.format import Rejected, Skipped, UnreadableFile
-from ingest.readers.members import beside_others
-from ingest.readers.values import CHUNK, Values, values
+from ingest.readers.formats import openhands
+from ingest.readers.members import beside_others, event_folder, event_number
+from ingest.readers.values import CHUNK, Value, Values, values
 
 ZIP_ZSTANDARD = 93
 DEEPEST = 4  # enough for an .eval inside a gzipped tar inside a dropped folder
 DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
+
+# A file's name among others, and how to open it.
+Member = tuple[str, Callable[[], Any]]
 
 
 class _OverLimit(UnreadableFile):
@@ -81,15 +87,18 @@ class Unpacker:
     def _tar(self, stream: IO[bytes], depth: int) -> Iterator[Any]:
         try:
             with tarfile.open(fileobj=stream, mode="r|") as archive:
-                for info in archive:
-                    self.members += 1
-                    self._check(self.unpacked + info.size, self.members)
-                    if info.isfile() and (member := archive.extractfile(info)):
-                        yield from self._member(info.name, self.read(member, depth + 1))
-                    elif not info.isdir():
-                        self.skipped["links in an archive"] += 1
+                yield from self.read_members(self._files_of(archive), depth)
         except tarfile.TarError as error:
             raise UnreadableFile(f"the tar archive is damaged: {error}") from error
+
+    def _files_of(self, archive: tarfile.TarFile) -> Iterator[Member]:
+        for info in archive:
+            self.members += 1
+            self._check(self.unpacked + info.size, self.members)
+            if info.isfile():
+                yield info.name, partial(archive.extractfile, info)
+            elif not info.isdir():
+                self.skipped["links in an archive"] += 1
 
     def _zip(self, file: IO[bytes], depth: int) -> Iterator[Any]:
         try:
@@ -106,15 +115,35 @@ class Unpacker:
         def member_values(name: str) -> Values:
             return values(io.BufferedReader(_Source(_open(archive, files[name]), self._count), CHUNK), self.skipped)
 
-        def member_traces(name: str) -> Iterator[Any]:
-            yield from self.read(_open(archive, files[name]), depth + 1)
-
         if header := eval_archive.header(files, member_values):
             for name, sample in eval_archive.samples(header, files, member_values):
                 yield from self._member(name, self.reader(sample))
         else:
-            for name in files:
-                yield from self._member(name, member_traces(name))
+            yield from self.read_members(((name, partial(_open, archive, files[name])) for name in files), depth)
+
+    def read_members(self, members: Iterable[Member], depth: int = 0) -> Iterator[Any]:
+        for folder, group in groupby(members, lambda member: event_folder(member[0])):
+            events = _Events()
+            for name, opener in group:
+                found = self._hold_event(name, opener, events) if folder else self._read_member(opener, depth)
+                yield from self._member(name, found)
+            if folder and events.held:
+                yield from self._member(folder, self.reader(events.in_order()))
+
+    def _read_member(self, opener: Callable[[], Any], depth: int) -> Iterator[Any]:
+        with opener() as file:
+            yield from self.read(file, depth + 1)
+
+    def _hold_event(self, name: str, opener: Callable[[], Any], events: "_Events") -> Iterator[Any]:
+        """A file that is only named like an event is read as any other."""
+        with opener() as file:
+            found = values(io.BufferedReader(_Source(file, self._count), CHUNK), self.skipped)
+            opening = list(islice(found, 2))
+            match opening:
+                case [Value(data=dict(event), array=None) as value] if openhands.is_event(event):
+                    events.add(name, value)
+                case _:
+                    yield from self.reader(chain(opening, found))
 
     def _member(self, name: str, traces: Iterator[Any]) -> Iterator[Any]:
         try:
@@ -124,6 +153,23 @@ class Unpacker:
             raise
         except UnreadableFile as error:
             yield Rejected(1, str(error), name)
+
+
+class _Events:
+    """One conversation's, which an archive lists in any order."""
+
+    def __init__(self) -> None:
+        self.held: list[tuple[int, Value]] = []
+        self.size = 0
+
+    def add(self, name: str, value: Value) -> None:
+        self.size += len(value.raw)
+        if self.size > limits.MAX_TRACE_MB * limits.MB:
+            raise UnreadableFile(f"with it, its conversation is {limits.over('MAX_TRACE_MB')}")
+        self.held.append((event_number(name), value))
+
+    def in_order(self) -> Values:
+        return (value for _, value in sorted(self.held, key=lambda event: event[0]))
 
 
 def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Any:

@@ -34,6 +34,8 @@ class Log:
     # Names the run, so that more of it, arriving later, makes a revision and not a second trace.
     run: Callable[[list[Json]], str] = lambda entries: ""
     one_per_array: bool = False
+    # Whether a record that would be a trace of its own elsewhere is an entry, once the file is known to be this log.
+    claims: Callable[[Json], Any] = lambda record: False
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,28 @@ LOG_NAME = re.compile(r"\.(?:json|jsonl|ndjson|eval|traj|parquet|zip|tar|tgz|gz|
 # Notes can quote a trace, and agents keep indexes and long outputs beside their logs.
 BESIDE_LOGS = re.compile(
     r"(?:readme(?:\.(?:txt|rst))?|.*\.md|.*\.meta\.json|\._.*|\.ds_store"
-    r"|sessions-index\.json|session_index\.jsonl|listing\.json|eval-set\.json)",
+    r"|sessions-index\.json|session_index\.jsonl|listing\.json|eval-set\.json|base_state\.json)",
     re.IGNORECASE,
 )
+BESIDE_LOGS_IN = ("tool-results", "event_cache")
+# OpenHands saves each event of a conversation in a file of its own.
+EVENT_FILE = re.compile(r"((?:.*/)?events)/(?:event-)?(\d{1,9})(?:-[\w-]+)?\.json")
+
+
+def event_folder(name: str) -> str | None:
+    found = EVENT_FILE.fullmatch(name)
+    return found[1] if found else None
+
+
+def event_number(name: str) -> int:
+    found = EVENT_FILE.fullmatch(name)
+    return int(found[2]) if found else 0
 
 
 def beside_others(name: str, found: Iterator[Found], skipped: Skipped) -> Iterator[Found]:
     """What one of many files holds. Raises UnreadableFile when it was meant to be a log, and cannot be read."""
     path = PurePosixPath(name)
-    if BESIDE_LOGS.fullmatch(path.name) or path.parent.name == "tool-results":
+    if BESIDE_LOGS.fullmatch(path.name) or path.parent.name in BESIDE_LOGS_IN:
         skipped["notes and indexes beside the logs"] += 1
         return
     try:

@@ -20,7 +20,8 @@ OPTIONAL_KEYS = {
 
 PLAIN_KEYS = {"id", "messages", "tools", "metadata", *OPTIONAL_KEYS}
 PLAIN_ROLES = ("user", "assistant", "tool", "system", UNREAD)
-FOREIGN_KEYS = {"type", "parts", "function_call", "refusal", "audio", "toolCalls"}
+OTHER_CALL_KEYS = ("toolCalls", "tool_call", "function_calls", "toolInvocations")
+FOREIGN_KEYS = {"type", "parts", "action", "function_call", "refusal", "audio", *OTHER_CALL_KEYS}
 
 
 class BadRecord(Exception):

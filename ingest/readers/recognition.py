@@ -9,11 +9,13 @@ from itertools import islice
 from typing import IO, Any
 
 from ingest import limits
+from ingest.readers.conversation.speakers import told_apart
 from ingest.readers.format import Format, Log, Record, Rejected, Skipped, UnreadableFile
 from ingest.readers.formats import FORMATS, LOGS
 from ingest.readers.leftovers import count_left_out
 from ingest.readers.native import KINDS, MALFORMED, BadRecord, is_plain, validate
 from ingest.readers.values import Value, Values, parse
+from ingest.readers.written_calls import with_written_calls
 from ingest.trace import Json, Trace
 
 ACCEPTED = "Accepted: JSON or JSON Lines with `messages` as in OpenAI chat, or from " + ", ".join(
@@ -24,6 +26,8 @@ PATIENCE = 1000
 # A log can open with a few lines that say nothing of its format.
 LONGEST_PREAMBLE = 20
 IN_MEMORY = 4 * limits.MB
+# Has the native shape, but leaves its calls in its text or its authors in their names.
+PLAIN_CHAT = Format("OpenAI Chat", is_plain, lambda chat, _: chat | {"messages": told_apart(chat["messages"])})
 
 
 def records(values: Values, skipped: Skipped) -> Iterator[Record | Rejected]:
@@ -71,7 +75,7 @@ def _recognise(value: Value, logs: "_Logs", skipped: Skipped) -> Iterator[Record
                 yield from _recognise(inner, logs, skipped)
         elif not isinstance(data, dict):
             raise BadRecord(f"the record must be an object, but is {KINDS.get(type(data), 'null')}")
-        elif not is_plain(data) and (found := _first_to_recognise(FORMATS, data)):
+        elif found := _format_of(data, logs.format):
             name = found.name
             parts = []
             for part in found.split(data):
@@ -80,7 +84,10 @@ def _recognise(value: Value, logs: "_Logs", skipped: Skipped) -> Iterator[Record
             _count_envelope(data, parts, skipped)
         elif "messages" in data:
             _check_size(len(value.raw))
-            yield Record(value.line, Trace(validate(data)))
+            if _is_native(validate(data)):
+                yield Record(value.line, Trace(data))
+            else:
+                yield _convert(PLAIN_CHAT, data, value, skipped)
         elif log := logs.format or _first_to_recognise(LOGS, data):
             name = log.name
             if not logs.add(log, value, skipped):
@@ -90,6 +97,20 @@ def _recognise(value: Value, logs: "_Logs", skipped: Skipped) -> Iterator[Record
             raise BadRecord(f"an object in no known format (its keys: {keys}). {ACCEPTED}")
     except MALFORMED as error:
         yield Rejected(value.line, _cause(name, error))
+
+
+def _format_of(data: Json, log: Log | None) -> Any:
+    if is_plain(data) or (log and log.claims(data)):
+        return None
+    return _first_to_recognise(FORMATS, data)
+
+
+def _is_native(chat: Json) -> bool:
+    return told_apart(chat["messages"]) is chat["messages"] and with_written_calls(chat, Skipped()) is chat
+
+
+def _finished(converted: Json, skipped: Skipped) -> Trace:
+    return Trace(with_written_calls(validate(converted), skipped))
 
 
 def _count_envelope(whole: Json, parts: list[Json], skipped: Skipped) -> None:
@@ -111,7 +132,7 @@ def _convert(found: Format, part: Json, value: Value, skipped: Skipped) -> Recor
     try:
         original, left_out = value.raw if part is value.data else _encode(part), Skipped()
         _check_size(len(original))
-        trace = Trace(validate(found.convert(part, left_out)))
+        trace = _finished(found.convert(part, left_out), left_out)
         count_left_out(part, trace.record, left_out)
     except MALFORMED as error:
         return Rejected(value.line, _cause(found.name, error))
@@ -143,7 +164,7 @@ def _convert_log(log: Log, entries: list[tuple[int, bytes]], skipped: Skipped) -
     found = []
     if (converted := log.convert(data, left_out)) is not None:
         original = b"".join(raw + b"\n" for _, raw in entries)
-        found.append(Record(entries[0][0], Trace(validate(converted)), "", log.name, original, log.run(data)))
+        found.append(Record(entries[0][0], _finished(converted, left_out), "", log.name, original, log.run(data)))
     count_left_out(data, converted, left_out)
     skipped.update(+left_out)
     return found

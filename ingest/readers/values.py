@@ -21,6 +21,10 @@ OPENS_JSON = re.compile(rb'^\s*+(?:\{|\[\s*+(?:[]["{]|\Z))')
 JSON_LINE = re.compile(rb'^[ \t\0]*+\[?\{"', re.MULTILINE)
 JSON_RPC = re.compile(r'(?:\[\s*+)?\{\s*+"')
 TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?")
+# Server-sent events, and CloudWatch's exports, put this before each line's JSON.
+FRAME = re.compile(rb"(?:data: ?|\d{4}-\S{10,30} )(?=\{)")
+SENT_EVENTS = re.compile(rb'\s*+(?:event:.*+\n)?data: ?\{"')
+CLOUDWATCH_EXPORT = re.compile(rb'^[ \t]*+\d{4}-\S{10,30} \{.*"ModelInvocationLog"', re.MULTILINE)
 # What tells a value that holds many traces from one trace that is too large.
 HOLDS_MANY = re.compile(r'\A\[|"(?:samples|simulations|resource_?[sS]pans|batches|spans|traces|data)"\s*+:\s*+\[')
 BETWEEN = re.compile(r"[\s,\0\ufeff]*+")
@@ -60,6 +64,8 @@ def values(stream: "io.BufferedReader[Any]", skipped: Skipped) -> Values:
         return _lines(stream, skipped) if _is_lines(head) else iter(_Document(stream))
     if b'"jsonrpc"' in head:
         return _prefixed_lines(stream, skipped)
+    if SENT_EVENTS.match(head) or CLOUDWATCH_EXPORT.search(head):
+        return _framed_lines(stream, skipped)
     if JSON_LINE.search(head):
         return _lines(stream, skipped)
     kind = next((name for start, name in SIGNATURES.items() if head.startswith(start)), None)
@@ -73,6 +79,19 @@ def _after_padding(found: Values) -> Values:
         raise UnreadableFile("it holds only zero bytes or white space, as a crash or a failed copy leaves")
     yield opening
     yield from found
+
+
+def _framed_lines(stream: IO[bytes], skipped: Skipped) -> Values:
+    for entry in _numbered(stream):
+        if isinstance(entry, Rejected):
+            yield entry
+            continue
+        number, line = entry
+        frame = FRAME.match(line)
+        if frame:
+            yield from _line(number, line[frame.end() :])
+        else:
+            skipped["lines that are not JSON"] += 1
 
 
 def _is_lines(head: bytes) -> bool:

@@ -456,6 +456,10 @@ BEDROCK = {
     "input": {"inputBodyJson": {"messages": CONVERSE}},
     "output": {"outputBodyJson": {"output": {"message": said("assistant", [{"text": ANSWER}])}}},
 }
+BEDROCK_OPENING = BEDROCK | {
+    "input": {"inputBodyJson": {"messages": CONVERSE[:1]}},
+    "output": {"outputBodyJson": {"output": {"message": CONVERSE[1]}}},
+}
 LANGSMITH = [
     {"id": f"r{number}", "trace_id": "t1", "start_time": f"2026-01-01 00:00:0{number}", "name": "weather"}
     | {"run_type": kind, "inputs": given, "outputs": returned}
@@ -490,6 +494,32 @@ FILES |= {
     ("OpenCode", "export"): {"info": {"id": "s1"}, "messages": OPENCODE},
     ("OpenCode", "messages"): OPENCODE,
     ("Gemini", "request"): {"contents": GEMINI[:3], "response": {"candidates": [{"content": GEMINI[3]}]}},
+    ("Streamed reply", "Responses"): (
+        {"type": "response.created", "response": {}},
+        *({"type": "response.output_item.done", "item": item} for item in ITEMS),
+    ),
+    ("Bedrock", "successive invocations, newest first"): (BEDROCK, BEDROCK_OPENING),
+    ("Bedrock", "Logs Insights"): {"results": [[{"field": "@message", "value": text(BEDROCK)}]]},
+    ("Bedrock", "an export from CloudWatch"): b"2026-01-01T00:00:00.000Z " + json.dumps(BEDROCK).encode(),
+    ("Gemini", "functions that the SDK ran"): {
+        "candidates": [{"content": GEMINI[3], "finish_reason": "STOP"}],
+        "automatic_function_calling_history": GEMINI[:3],
+    },
+    ("OpenAI Chat", "results kept with their calls"): {
+        "messages": [
+            CHAT[0],
+            said("assistant", "", toolInvocations=[{"toolName": "weather", "args": ARGS, "result": RESULT}]),
+            CHAT[3],
+        ]
+    },
+    ("OpenAI Chat", "Hermes tags"): {
+        "messages": [
+            CHAT[0],
+            said("assistant", f"<tool_call>{text({'name': 'weather', 'arguments': ARGS})}</tool_call>"),
+            said("user", f"<tool_response>{RESULT}</tool_response>"),
+            CHAT[3],
+        ]
+    },
     ("Bedrock", "Converse"): BEDROCK,
     ("Bedrock", "CloudWatch"): {"events": [{"message": text(BEDROCK)}]},
     ("Pydantic AI", "messages"): PYDANTIC,

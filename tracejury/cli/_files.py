@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import click
 
-from ingest.readers import Record, Skipped, UnreadableFile, read, read_among_others
+from ingest.readers import Record, Rejected, Skipped, UnreadableFile, read, read_among_others, read_together
+from ingest.readers.members import event_folder
 from ingest.trace import Trace
 
 files_argument = click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
@@ -53,23 +56,36 @@ class TraceFiles:
         """Each with its file."""
         for path in self.paths:
             skipped, before = Skipped(), (self.traces, self.faults)
-            for file in files_in(path):
+            for place, found in _readings(path, skipped):
                 try:
-                    yield from self._read(file, skipped, in_folder=file != path)
+                    yield from self._sound(place, found)
                 except (UnreadableFile, OSError) as error:
                     self.faults += 1
-                    warn(f"{file}: {error}")
+                    warn(f"{place}: {error}")
             warn_skipped(path, skipped)
             if (self.traces, self.faults) == before:
                 warn(f"{path}: it holds no trace")
 
-    def _read(self, path: Path, skipped: Skipped, *, in_folder: bool) -> Iterator[tuple[Path, Record]]:
-        with path.open("rb") as file:
-            found = read_among_others(file, path.as_posix(), skipped) if in_folder else read(file, skipped)
-            for record in found:
-                if isinstance(record, Record):
-                    self.traces += 1
-                    yield path, record
-                else:
-                    self.faults += 1
-                    warn_rejected(path, record.member, record.line, record.cause)
+    def _sound(self, path: Path, found: Iterator[Record | Rejected]) -> Iterator[tuple[Path, Record]]:
+        for record in found:
+            if isinstance(record, Record):
+                self.traces += 1
+                yield path, record
+            else:
+                self.faults += 1
+                warn_rejected(path, record.member, record.line, record.cause)
+
+
+def _readings(path: Path, skipped: Skipped) -> Iterator[tuple[Path, Iterator[Record | Rejected]]]:
+    """Each file with what it holds. A folder of one conversation's events is read as one."""
+    for folder, files in groupby(files_in(path), lambda file: event_folder(file.as_posix())):
+        if folder and path.is_dir():
+            members = [(f"events/{file.name}", partial(file.open, "rb")) for file in files]
+            yield Path(folder).parent, read_together(members, skipped)
+        else:
+            yield from ((file, _read(file, skipped, in_folder=file != path)) for file in files)
+
+
+def _read(path: Path, skipped: Skipped, *, in_folder: bool) -> Iterator[Record | Rejected]:
+    with path.open("rb") as file:
+        yield from read_among_others(file, path.as_posix(), skipped) if in_folder else read(file, skipped)

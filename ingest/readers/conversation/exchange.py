@@ -18,6 +18,8 @@ SYSTEM = (
     *("config.system_instruction", "config.systemInstruction"),
 )
 HISTORY = ("messages", "input", "contents", "prompt")
+# Gemini's SDK can run functions itself, and then returns the whole conversation with the last reply.
+RAN_BY_THE_SDK = ("automatic_function_calling_history", "automaticFunctionCallingHistory")
 TOOLS = ("tools", "functions", "config.tools", "toolConfig.tools", "kwargs.tools")
 
 
@@ -34,7 +36,7 @@ def exchange(request: Any, response: Any, skipped: Skipped) -> Exchange:
     request, response = build.decoded(request), joined_reply(build.decoded(response))
     # A Responses reply repeats the instructions and tools, which tracers often leave out of the request.
     echo = response if first(response, "object") == "response" else {}
-    listed = list(messages.flattened(_history(request)))
+    listed = list(messages.flattened(first(response, *RAN_BY_THE_SDK) or _history(request)))
     # LangChain's tracers list tool definitions as messages.
     defined = [item["content"] for item in listed if _is_definition(item)]
     history = [item for item in listed if not _is_definition(item)]

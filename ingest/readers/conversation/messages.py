@@ -6,8 +6,10 @@ from typing import Any
 from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import items, media, parts
+from ingest.readers.conversation.speakers import told_apart
 from ingest.readers.conversation.streams import joined_chunks
 from ingest.readers.format import Skipped
+from ingest.readers.native import OTHER_CALL_KEYS
 from ingest.trace import UNREAD, Author, Json
 
 ROLES = {
@@ -29,7 +31,7 @@ MAIN_AGENT = "/root"  # as Responses names it, when there are several
 def parse(listed: Any, skipped: Skipped, role: str = "user") -> list[Json]:
     """`role` is for items that name none."""
     messages: list[Json] = []
-    for item in joined_chunks(map(unwrapped, flattened(listed))):
+    for item in joined_chunks(told_apart([unwrapped(item) for item in flattened(listed)])):
         append(messages, item, skipped, role)
     return messages
 
@@ -154,6 +156,10 @@ def _parts(raw: Json, blocks: Any, skipped: Skipped) -> Iterator[parts.Part]:
         if said:
             yield "content", media.text(said)
     yield from (("call", call) for call in calls)
+    # Vercel's AI SDK keeps a result with its call.
+    for invocation in raw.get("toolInvocations") or []:
+        if "result" in invocation:
+            yield "result", parts.result(invocation, skipped)
     if isinstance(blocks, list):
         yield from parts.quotations(blocks)
 
@@ -172,7 +178,8 @@ def _thoughts(raw: Json, skipped: Skipped) -> str:
 
 
 def _calls(raw: Json) -> list[Json]:
-    calls = build.listed(first(raw, "tool_calls", "toolCalls") or None) + build.listed(raw.get("invalid_tool_calls"))
+    calls = build.listed(raw.get("tool_calls") or first(raw, *OTHER_CALL_KEYS) or None)
+    calls = calls + build.listed(raw.get("invalid_tool_calls"))
     calls = calls or build.listed(first(raw, "additional_kwargs.tool_calls"))
     calls = calls or build.listed(first(raw, "function_call", "additional_kwargs.function_call") or None)
     return [parts.call(each) for call in calls for each in build.listed(build.decoded(call))]

@@ -23,6 +23,11 @@ def credited(messages: Iterable[Json], author: Author | None) -> list[Json]:
     return found
 
 
+def credit_prompts_to_parent(messages: list[Json]) -> None:
+    """A sub-agent's prompts come from the agent that started it."""
+    credited((message for message in messages if "written_by" not in message), Author.AGENT)
+
+
 def set_calls_aside(messages: Iterable[Json], skipped: Skipped) -> None:
     """A fork opens with a copy of its parent, whose own trace counts and scores those calls."""
     for message in messages:

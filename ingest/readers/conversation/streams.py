@@ -16,6 +16,7 @@ NAME = ("function.name", "custom.name", "name")
 ARGUMENTS = ("function.arguments", "custom.input", "arguments", "args")
 # LangChain streams a call twice: as blocks like these, and as `tool_call_chunks`.
 CALL_FRAGMENTS = ("tool_use", "input_json_delta", "tool_call_chunk", "function_call")
+CONVERSE_FRAMES = ("messageStart", "contentBlockStop", "messageStop", "metadata")
 # The field of a Responses item that each kind of event adds to.
 RESPONSES_DELTAS = {
     "response.output_text.delta": "content",
@@ -110,15 +111,19 @@ def _responses(events: list[Json]) -> Json:
 
 def _converse(events: list[Json]) -> Json:
     deltas = []
+    unread = []
     for event in events:
         step = first(event, "contentBlockStart", "contentBlockDelta")
         use = first(step, "start.toolUse", "delta.toolUse")
         if use:
             call = {"id": use.get("toolUseId"), "name": use.get("name"), "args": use.get("input")}
             deltas.append({"tool_calls": [call | {"index": step.get("contentBlockIndex")}]})
-        else:
+        elif first(step, "delta.text", "delta.reasoningContent") is not None:
             deltas.append({"content": first(step, "delta.text"), "reasoning": first(step, "delta.reasoningContent")})
-    return _reply(deltas, "tool_calls") | build.filled(usage=first(events[-1], "metadata.usage"))
+        elif event.keys().isdisjoint(CONVERSE_FRAMES) and (not step or step.get("start") or step.get("delta")):
+            unread.append(event)
+    usage = first(events[-1], "metadata.usage")
+    return _reply(deltas, "tool_calls") | build.filled(usage=usage, **{UNREAD_EVENTS: unread})
 
 
 def _gemini(events: list[Json]) -> Json:

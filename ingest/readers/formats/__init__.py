@@ -42,7 +42,6 @@ FORMATS: tuple[Format, ...] = (
     tau.TAU,
     tau.TAU2,
     langfuse.FORMAT,
-    bedrock.FORMAT,
     gemini_cli.FORMAT,
     opencode.FORMAT,
     openhands.FORMAT,
@@ -58,6 +57,7 @@ FORMATS: tuple[Format, ...] = (
     transcript.transcript(lambda entry: any(log.recognises(entry) for log in LOGS)),
 )
 LOGS: tuple[Log, ...] = (
+    bedrock.LOG,
     langsmith.LOG,
     langfuse.LOG,
     opentelemetry.LOG,

@@ -7,6 +7,7 @@ from ingest import summary
 from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import messages, parts
+from ingest.readers.conversation.sessions import credit_prompts_to_parent
 from ingest.readers.format import Format, Log, Skipped
 from ingest.trace import Json
 
@@ -50,6 +51,8 @@ def convert(entries: list[Json], skipped: Skipped) -> Json | None:
     history = _history(list(latest.values()), skipped)
     if not history:
         return None
+    if about.get("kind") == "subagent":
+        credit_prompts_to_parent(history)
     usages = [each.get("tokens") for each in latest.values()]
     totals = summary.totals(tokens=summary.tokens_used([*usages, about.get("stats")]), started=about.get("startTime"))
     return build.trace(

@@ -5,7 +5,7 @@ from ingest.readers.conversation.exchange import exchange
 from ingest.readers.conversation.messages import is_item, is_message
 from ingest.readers.conversation.order import oldest_first
 from ingest.readers.format import Log, Skipped
-from ingest.readers.formats import mini_swe_agent
+from ingest.readers.formats import mini_swe_agent, swe_agent
 from ingest.readers.formats.langchain import model_name, totals
 from ingest.trace import Json
 
@@ -24,6 +24,8 @@ def convert(entries: list[Json], skipped: Skipped) -> Json | None:
         return None
     if mini_swe_agent.shows_commands(entries):
         return mini_swe_agent.convert({"messages": entries}, skipped)
+    if swe_agent.is_history(entries):
+        return swe_agent.convert({"history": entries}, skipped)
     history = [_readable(entry) for entry in entries if not _is_metadata(entry)]
     metadata = {key: value for entry in entries if _is_metadata(entry) for key, value in entry["metadata"].items()}
     found = exchange(oldest_first(history), None, skipped)

@@ -15,8 +15,8 @@ from ingest.readers.format import Format, Skipped
 from ingest.readers.native import BadRecord
 from ingest.trace import Author, Json
 
-# Version 1's defaults, for files whose config does not say. Version 2 records each reply's commands and exit codes.
-COMMAND = r"```bash\s*\n(.*?)\n```"
+# The defaults, for files whose config does not say. Version 2 records each reply's commands and exit codes.
+COMMAND = r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```"
 TIMED_OUT = "The last command <command>"
 EXIT_CODE = re.compile(r"""\A(?:<returncode>|\{\s*+"returncode": )(-?\d{1,9})""")
 EXIT_CODE_AT_END = re.compile(r"'returncode': (-?\d{1,9})\}\Z")
@@ -146,7 +146,7 @@ class _Run:
         crashed = turn["role"] == "exit" and extra.get("exit_status") != "Submitted"
         if not self.has_task:
             self.has_task = True
-            self.history.append(turn | {"written_by": Author.OPERATOR.value})
+            self.history.append(turn | {"written_by": turn.get("written_by", Author.OPERATOR.value)})
         elif self._was_typed(text, entry, extra):
             self._add_typed(turn, text, extra)
         elif turn["role"] == "tool" or (self.waiting and not crashed):

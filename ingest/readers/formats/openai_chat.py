@@ -8,6 +8,7 @@ from ingest.readers.conversation import items, messages
 from ingest.readers.conversation.exchange import exchange, logged
 from ingest.readers.conversation.streams import joined_reply, joiner
 from ingest.readers.format import Format, Skipped
+from ingest.readers.native import OTHER_CALL_KEYS
 from ingest.trace import BLOCK_TYPES, UNREAD, Json
 
 REQUESTS = ("request", "body", "kwargs", "input", "params")
@@ -37,7 +38,10 @@ def _is_reply(response: Any) -> bool:
 
 def _is_foreign(message: Json) -> Any:
     """A legacy call, or a call or part that is not written as OpenAI writes it."""
-    if any(message.get(key) for key in ("function_call", "refusal", "audio", "toolCalls")):
+    if any(message.get(key) for key in ("function_call", "refusal", "audio")):
+        return True
+    # AgentDojo's results repeat their call.
+    if message.get("role") != "tool" and not message.get("tool_calls") and first(message, *OTHER_CALL_KEYS):
         return True
     if message.get("role") in messages.ROLES or items.is_known(message):
         return True

@@ -7,6 +7,7 @@ from ingest import summary
 from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import messages, parts
+from ingest.readers.conversation.sessions import credit_prompts_to_parent
 from ingest.readers.format import Format, Log, Skipped
 from ingest.trace import Json
 
@@ -26,6 +27,8 @@ def is_export(record: Json) -> bool:
 def convert_export(record: Json, skipped: Skipped) -> Json:
     trace = convert(record["messages"], skipped)
     about = record.get("info") or {}
+    if about.get("parentID"):
+        credit_prompts_to_parent(trace["messages"])
     return trace | build.filled(id=about.get("id"), metadata=about | trace.get("metadata", {}))
 
 
@@ -100,5 +103,10 @@ def _tool(part: Json, state: Json) -> Iterator[Json]:
         yield parts.from_harness(state["attachments"])
 
 
+def split(entry: Json) -> list[tuple[str, Json]]:
+    """Runs are often appended to one file."""
+    return [(str(first(entry, "sessionID", "info.sessionID")), entry)]
+
+
 FORMAT = Format("OpenCode", is_export, convert_export)
-LOG = Log("OpenCode", recognises, convert, one_per_array=True)
+LOG = Log("OpenCode", recognises, convert, split, one_per_array=True)

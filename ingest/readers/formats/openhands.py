@@ -28,6 +28,11 @@ def recognises(event: Json) -> bool:
     return event.get("kind") in KINDS or openhands_v0.recognises(event)
 
 
+def is_event(record: Json) -> bool:
+    """Of any kind, where the file's place already says that it should be one."""
+    return recognises(record) or record.keys() >= {"kind", "source"}
+
+
 def convert(events: list[Json], skipped: Skipped) -> Json | None:
     events = oldest_first(events)
     if openhands_v0.recognises(events[0]):

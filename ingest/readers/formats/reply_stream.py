@@ -7,6 +7,7 @@ from ingest.readers import build
 from ingest.readers.conversation.exchange import exchange
 from ingest.readers.conversation.streams import joiner
 from ingest.readers.format import Log, Skipped
+from ingest.readers.formats import gemini
 from ingest.trace import Json
 
 OPENINGS = ("message_start", "response.created")
@@ -30,6 +31,8 @@ def convert(events: list[Json], skipped: Skipped) -> Json:
 def _opens_another(stream: list[Json], event: Json) -> Any:
     if "choices" in event:
         return event.get("id") != stream[-1].get("id") and any(each.get("finish_reason") for each in _last(stream))
+    if "candidates" in event:
+        return gemini.is_finished(stream[-1]) and joiner(event)
     return event.get("type") in OPENINGS or "messageStart" in event
 
 
@@ -38,4 +41,4 @@ def _last(stream: list[Json]) -> list[Json]:
     return [choice for event in stream[-2:] for choice in event.get("choices") or []]
 
 
-LOG = Log("Streamed reply", joiner, convert, one_per_array=True)
+LOG = Log("Streamed reply", joiner, convert, one_per_array=True, claims=gemini.is_chunk)

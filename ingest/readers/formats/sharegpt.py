@@ -33,14 +33,14 @@ def convert(record: Json, skipped: Skipped) -> Json:
     for turn in build.decoded(build.first(record, *TURNS)):
         if turn.keys() == {"role", "content"} and isinstance(turn["content"], str):
             turn = {"from": turn["role"], "value": turn["content"]}
-        found.sent += _turn(turn) if "from" in turn else messages.parse(turn, skipped)
+        found.sent += read_turn(turn) if "from" in turn else messages.parse(turn, skipped)
     if not found.tools and build.head(found.sent).get("role") == "system":
         offered = [body for body in _tagged(str(found.sent[0]["content"]), "tools")[1] if _opens_value(body)]
         found.tools = definitions([_value(body) or list(map(_value, body.split("\n"))) for body in offered])
     return logged(record, found, *TURNS, "system")
 
 
-def _turn(turn: Json) -> Iterator[Json]:
+def read_turn(turn: Json) -> Iterator[Json]:
     role, text = turn["from"].lower(), build.as_text(turn.get("value") or "")
     # Qwen's template puts results in a user's turn.
     is_result = role in ("human", "user") and text.lstrip().startswith("<tool_response>")

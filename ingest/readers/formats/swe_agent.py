@@ -22,6 +22,7 @@ FAILURE = re.compile(
     re.DOTALL,
 )
 PLAIN_WORDS = re.compile(r"[\w :.,/-]*+")
+ENDINGS = {"edit": "end_of_edit"}
 REFUSED = "The harness refused the reply, so nothing ran."
 
 
@@ -29,8 +30,14 @@ def recognises(record: Json) -> bool:
     run = build.head(record.get("attempts")) or record
     if build.head(run.get("trajectory")).keys() >= {"action", "observation", "response"}:
         return True
-    opening = build.head(_history(run))
-    return "agent" in opening and ("message_type" in opening or "trajectory" in run)
+    return is_history(_history(run)) or ("agent" in build.head(_history(run)) and "trajectory" in run)
+
+
+def is_history(entries: list[Json]) -> bool:
+    opening = build.head(entries)
+    if "agent" not in opening:
+        return False
+    return "message_type" in opening or any(entry.keys() >= {"role", "thought", "action"} for entry in entries)
 
 
 def _history(run: Json) -> Any:
@@ -41,7 +48,7 @@ def _history(run: Json) -> Any:
 def convert(record: Json, skipped: Skipped) -> Json:
     attempts = record.get("attempts") or [record]
     config = build.decoded(attempts[0].get("replay_config"))
-    endings = first(config, "agent.tools.multi_line_command_endings") or {"edit": "end_of_edit"}
+    endings = first(config, "agent.tools.multi_line_command_endings") or ENDINGS
     history = []
     for number, attempt in enumerate(attempts, 1):
         stamp = {"agent": f"attempt {number}"} if number > 1 else {}
@@ -150,10 +157,10 @@ def _reply(turn: Json, entry: Json, endings: Json) -> Json:
         return turn | {"written_by": Author.HARNESS.value}
     if not action:
         return turn | {"refused": REFUSED}
-    return turn | {"tool_calls": [_call(action, endings)]}
+    return turn | {"tool_calls": [call_of(action, endings)]}
 
 
-def _call(action: str, endings: Json) -> Json:
+def call_of(action: str, endings: Json) -> Json:
     """Every action goes to the shell, but the lines of an edit are a file's text, not commands."""
     header, *lines = action.split("\n")
     name, _, arguments = header.partition(" ")

@@ -6,7 +6,7 @@ from typing import Any
 
 from ingest.readers import build
 from ingest.readers.build import first
-from ingest.readers.conversation import items, messages
+from ingest.readers.conversation import items, messages, speakers
 from ingest.readers.conversation.exchange import exchange
 from ingest.readers.conversation.order import oldest_first
 from ingest.readers.format import Format, Skipped
@@ -14,11 +14,9 @@ from ingest.readers.formats.wrapped import described
 from ingest.trace import Author, Json
 
 SPEAKER = ("speaker", "sender", "from", "author", "source", "agent", "name")
-WORDS = ("content", "parts", "text", "message", "value", "utterance")
+WORDS = ("content", "parts", "text", "message", "value", "utterance", "system_prompt")
 ROLES = ("user", "assistant", "system", "developer", "tool", "unread")
-PEOPLE = ("customer", "person")
 ASSISTANTS = ("gpt", "bot")
-MACHINES = ("terminal", "executor", "environment", "observation")
 TALK = re.compile(r"messages|conversation|dialog|history|transcript|turns|chat|utterances|traj|trace", re.IGNORECASE)
 REQUEST = ("question", "task", "instruction", "prompt", "query")
 
@@ -76,7 +74,7 @@ def _instructions(prompts: Any, history: list[Json], skipped: Skipped) -> list[J
 
 def _role(name: Any) -> str | None:
     word = str(name).lower()
-    if word in PEOPLE:
+    if word in speakers.PEOPLE:
         return "user"
     if word in ASSISTANTS:
         return "assistant"
@@ -114,7 +112,7 @@ def _turn(turn: Json, main: str | None, *, has_one_user: bool) -> Json:
     said = build.without(turn, "type", "agent", *WORDS) | {"content": words}
     if not name or role in ("system", "developer", "tool"):
         return said | {"role": role or "assistant"}
-    if any(word in name.lower() for word in MACHINES):
+    if speakers.is_machine(name):
         return said | {"role": "user", "written_by": Author.HARNESS.value, "agent": name}
     if role == "user" and has_one_user and name != main:
         return said | {"role": "user"}

@@ -13,7 +13,8 @@ AGENT_ORIGINS = ("peer", "coordinator", "observer", "task-notification")
 FROM_AN_AGENT = re.compile(r"\s*+<(?:task-notification|teammate-message|agent-message|cross-session-message)\b")
 FROM_THE_HARNESS = re.compile(
     r"\s*+(?:<(?:local-command-|bash-std|bash-notification|ide_|user-prompt-submit-hook|channel\b|tick>|fork-)"
-    r"|\[Request interrupted by user|This session is being continued from a previous conversation)"
+    r"|\[Request interrupted by user|This session is being continued from a previous conversation"
+    r"|\w{1,30} hook feedback:)"
 )
 REMINDER, REMINDER_END = "<system-reminder>", "</system-reminder>"
 

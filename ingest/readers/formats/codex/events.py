@@ -81,6 +81,8 @@ def run(event: Json, *, hosted_too: bool) -> Run | None:
     error = first(event, "error.message", "error", "result.Err")
     printed = "\n".join(build.only(event, "stdout", "stderr").values())
     output = first(event, "aggregated_output", "content_items") or outcome or printed or error
+    if not output and event.get("status") == "declined":
+        output = "The call was declined."
     failed = error or event.get("exit_code") or first(outcome, "isError") or event.get("success") is False
     return Run(
         first(event, "call_id", "id"),
