@@ -34,7 +34,7 @@ def trace(request: PageRequest, trace_id: int) -> HttpResponse:
     member, stored = access.access_trace(request.user, trace_id)
     context: dict[str, Any] = {"member": member, "stored": stored}
     if not asks_for_part(request):  # a part of the timeline comes without the triage panel
-        context["sight"] = sight(member.project_id)
+        context["sight"] = sight(member)
         context |= standing(member, stored, request.GET)
         context["people"] = assignable(member.project_id)
         context["call"] = Decision.objects.select_related("answer__author").filter(trace=stored).first()

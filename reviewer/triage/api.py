@@ -42,7 +42,7 @@ PAGE_SIZE = 100
 def traces(request: Request, project_id: int) -> Response:
     """A project's traces, worst first or by `sort`."""
     member = access_project(request.user, project_id, ANALYST)
-    answer = sight(project_id) | {"catching_up": catching_up(project_id)}
+    answer = sight(member) | {"catching_up": catching_up(project_id)}
     sort = sort_of(member, request.GET)
     page = page_of(filtered(member, request.GET), request.GET.get("cursor"), PAGE_SIZE, sort)
     name_after_files(member, page.traces)
@@ -90,7 +90,7 @@ def standing(request: Request, trace_id: int) -> Response:
     if request.method == "POST":
         change = perform(member, current(trace), valid(ActSerializer, request.data))
         return Response(ChangeSerializer(change).data, 201)
-    seen = sight(member.project_id)
+    seen = sight(member)
     row = rows.rows_of([trace])[0]
     return Response(StandingSerializer({**seen, "row": row, "history": history(trace.pk)}).data)
 

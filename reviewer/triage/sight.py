@@ -6,19 +6,25 @@ from typing import Any
 from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from ingest.models import StoredTrace
+from reviewer.access import blinding_studies, visible_traces
 from reviewer.models import Member
 from reviewer.models.triage import Change
 from reviewer.traces.filters import flagging_findings
-from reviewer.traces.visits import newest_trace
 from scoring.models import StoredFinding
 
 
-def sight(project_id: int) -> dict[str, int]:
+def sight(member: Member) -> dict[str, int]:
     """Read it before what is shown, so that nothing passes for seen that was not."""
+    # The server's newest ids are quickest to find, but they would count what a blind hides.
+    traces = StoredTrace.objects.all()
+    findings = StoredFinding.objects.all()
+    if blinding_studies(member):
+        traces = visible_traces(member)
+        findings = findings.filter(trace__in=traces)
     return {
-        "version": version(project_id),
-        "newest": newest_trace(),
-        "newest_finding": StoredFinding.objects.aggregate(id=Max("pk", default=0))["id"],
+        "version": version(member.project_id),
+        "newest": traces.aggregate(id=Max("pk", default=0))["id"],
+        "newest_finding": findings.aggregate(id=Max("pk", default=0))["id"],
     }
 
 

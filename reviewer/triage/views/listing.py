@@ -60,7 +60,7 @@ def listing(member: Member, parameters: QueryDict) -> dict[str, Any]:
     """The context of `_list.html`."""
     query = page_query(parameters)
     grouped = "grouped" in parameters
-    context: dict[str, Any] = {"sight": sight(member.project_id)}
+    context: dict[str, Any] = {"sight": sight(member)}
     selected = filtered(member, query)
     if grouped:
         found = list(rows.groups(selected))

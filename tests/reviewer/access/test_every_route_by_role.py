@@ -14,7 +14,7 @@ from tests.support.world import build_world, codebook_named, filled
 
 pytestmark = pytest.mark.django_db
 # Parameters that are no row's id.
-SHARED = {"name", "number", "suffix", "token", "suppression_id"}
+SHARED = {"name", "number", "import_number", "suffix", "token", "suppression_id"}
 
 
 def turned_away(answer):
