@@ -71,9 +71,9 @@ def left_out(comparison: Json) -> list[Json]:
 def _percent(share: float) -> str:
     """A rare event is never rounded to never, nor a near certainty to always."""
     if 0 < share < 0.0005:
-        return f"{100 * share:.4f}".rstrip("0")
+        return "<0.1"
     if 0.9995 <= share < 1:
-        return f"{min(100 * share, 99.99):.2f}"
+        return ">99.9"
     return f"{100 * share:.1f}".removesuffix(".0")
 
 

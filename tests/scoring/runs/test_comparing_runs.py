@@ -87,6 +87,6 @@ def test_a_risks_rate_leaves_out_what_is_not_scored_yet():
     assert (found["unscored"], found["risks"][0]["value"], found["outcome"]["failed"]) == (1, 0.5, 2)
 
 
-@pytest.mark.parametrize(("share", "text"), [(0, "0%"), (0.42, "42%"), (0.00002, "0.002%"), (0.99999, "99.99%")])
+@pytest.mark.parametrize(("share", "text"), [(0, "0%"), (0.42, "42%"), (0.00002, "<0.1%"), (0.99999, ">99.9%")])
 def test_a_rate_is_never_rounded_to_never_or_always(share, text):
     assert wording.figure(share, "passes") == text
