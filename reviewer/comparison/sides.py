@@ -90,7 +90,7 @@ def label(query: str, offered: dict[str, list[View]]) -> str:
         return known[query]
     if query == EVERYTHING:
         return "Every trace"
-    words = []
+    words: list[str] = []
     for name, values in QueryDict(query).lists():
         words += map(_spaced, values) if name == "where" else [f"{name} = {' or '.join(values)}"]
     return ", ".join(words)
