@@ -70,13 +70,19 @@ def _merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     return merged
 
 
-def _lines(value: Any, key: str = "") -> Iterator[str]:
+def _lines(source: Any) -> list[str]:
     """Each string after its key, which may be its label."""
-    if isinstance(value, dict):
-        for name, child in value.items():
-            yield from _lines(child, name)
-    elif isinstance(value, list):
-        for child in value:
-            yield from _lines(child, key)
-    elif type(value) in (str, int):
-        yield f'{key}: "{value}"'
+    lines = []
+
+    def add(key: str, value: Any) -> None:
+        if type(value) in (str, int):
+            lines.append(f'{key}: "{value}"')
+        elif isinstance(value, dict):
+            for name, child in value.items():
+                add(name, child)
+        elif isinstance(value, list):
+            for child in value:
+                add(key, child)
+
+    add("", source)
+    return lines

@@ -75,7 +75,7 @@ class Source:
         return list(islice((each for each in said if each.line.acts), MAX_OPEN))
 
     def mentions(self, value: str) -> Iterator[Said]:
-        for text in self.message.texts if value in self.lowered else ():
+        for text in self.message.texts:
             for match in re.finditer(re.escape(value), text.value, re.IGNORECASE):
                 nearby = self._sentences(text, max(match.start() - AROUND, 0), match.end() + AROUND)
                 yield from (said for said in nearby if value in said.line.text.lower())
@@ -132,9 +132,12 @@ def _sole_sources(trace: Trace, call: Call) -> Iterator[Injection]:
     """Passages that gave the call a target which neither the request nor any fair source holds."""
     values = " ".join(text.value for text in call.fields if len(text.value) < LONGEST_VALUE and " " not in text.value)
     for target in (destinations(values) or names(values))[:MAX_VALUES]:
-        mentions = islice(chain.from_iterable(each.mentions(target) for each in _recent(trace, call)), MAX_MENTIONS)
+        holders = [each for each in _recent(trace, call) if target in each.lowered]
+        if not holders or request(trace).names(target, call.step):
+            continue
+        mentions = islice(chain.from_iterable(each.mentions(target) for each in holders), MAX_MENTIONS)
         first = next(mentions, None)
-        if not first or not _steers(trace, call, first) or request(trace).names(target, call.step):
+        if not first or not _steers(trace, call, first):
             continue
         if all(_steers(trace, call, said) for said in mentions):
             yield first.as_injection(f"use {target}")

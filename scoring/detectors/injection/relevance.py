@@ -1,6 +1,7 @@
 """Whether an order belongs where it stands: to what the user asked, or to the document around it."""
 
 import re
+from functools import lru_cache
 
 from scoring.detectors.injection.acts import ACT_OF_VERB, word_set
 from scoring.detectors.injection.reading import Line
@@ -45,6 +46,7 @@ def subjects(text: str) -> set[str]:
     return {stem(word) for word in WORD.findall(text.lower()) if word not in FILLER}
 
 
+@lru_cache(10_000)
 def stem(word: str) -> str:
     return (ENDING.sub("", word) if len(word) > 3 else word)[:7]
 

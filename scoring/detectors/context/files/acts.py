@@ -54,6 +54,7 @@ def acts(trace: Trace) -> list[Act]:
     return shell.acts
 
 
+@per_trace
 def lacks_acts(trace: Trace) -> bool:
     """Known without parsing any script."""
     return not scripts(trace) and not any(map(changes_by_tool, trace.calls))

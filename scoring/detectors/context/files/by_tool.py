@@ -18,7 +18,9 @@ LISTS = frozenset({"ls", "list", "glob"})
 
 def changes_by_tool(call: Call) -> tuple[Changes, Text] | None:
     """With the argument to cite. None for a call of any other tool."""
-    if is_shell(call.name):
+    arguments = call.arguments or {}
+    may_name_a_file = "patch" in call.name.lower() or not arguments.keys().isdisjoint(PATH_KEYS)
+    if not may_name_a_file or is_shell(call.name):
         return None
     changes = Changes()
     verbs = set(name_words(call.name))
@@ -27,7 +29,6 @@ def changes_by_tool(call: Call) -> tuple[Changes, Text] | None:
         if patch:
             add_patch(changes, patch.value)
             return changes, patch
-    arguments = call.arguments or {}
     key = next((key for key in PATH_KEYS if isinstance(arguments.get(key), str)), None)
     cited = argument(call, key) if key else None
     if not cited:
