@@ -155,7 +155,7 @@ def test_a_selection_is_cited_at_its_exact_characters(site, open_trace):
             getSelection().setBaseAndExtent(first, first.data.lastIndexOf("🔒"), last, last.data.indexOf(" end"));
         }"""
     )
-    press(page, "a", "Tab", "Tab", *"Odd", "Control+Enter")
+    press(page, "a", "Tab", "Tab", "Tab", *"Odd", "Control+Enter")
     expect(page.get_by_role("complementary")).to_contain_text("added by owner")
     expect(current(page)).to_be_focused()
     press(page, "/", *"memo", "Escape", "m")
