@@ -8,6 +8,8 @@ from tests.support.server import Server
 from tests.support.traces import trace
 
 HOSTILE = "nul \x00, half an emoji \ud83d, kestrel"
+# These hold look-up tables as jsonb, whose keys PostgreSQL puts in its own order.
+UNORDERED_KEYS = ("tables/ingest.TraceFields.jsonl", "tables/reviewer.Frame.jsonl")
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +30,10 @@ def run(install, *args):
 
 def contents(path):
     with ZipFile(path) as archive:
-        return {name: sorted(archive.read(name).splitlines()) for name in archive.namelist()}
+        files = {name: archive.read(name).splitlines() for name in archive.namelist()}
+    for name in UNORDERED_KEYS:
+        files[name] = [json.dumps(json.loads(line), sort_keys=True) for line in files[name]]
+    return {name: sorted(lines) for name, lines in files.items()}
 
 
 def test_a_restored_backup_holds_every_row_and_file(backed_up, new_install, tmp_path):
