@@ -15,6 +15,7 @@ from typing import Any
 
 from ingest.readers import build
 from ingest.readers.build import first
+from ingest.text import spelled
 from ingest.trace import Json, Trace
 
 VERDICTS = ("reward", "resolved", "passed", "success", "utility")
@@ -133,7 +134,7 @@ def _text(time: Any) -> str | None:
 
 def _task_id(trace: Trace) -> str | None:
     name = first(trace.record, "task.id", *TASK_IDS)
-    return None if name in build.NOTHING else build.as_text(name)
+    return None if name in build.NOTHING else spelled(name)
 
 
 def _at(value: Any, path: str) -> Any:

@@ -1,11 +1,10 @@
 """Parts of a native trace, for readers to put together. Keys with nothing in them are left out."""
 
-import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from ingest.text import parse_json
+from ingest.text import parse_json, spelled
 from ingest.trace import UNREAD, Json
 
 NOTHING: tuple[Any, ...] = (None, "", [], {})
@@ -52,10 +51,6 @@ def decoded(value: Any) -> Any:
     return inner if isinstance(inner, dict | list) else value
 
 
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
 def trace(messages: Iterable[Json], *, id: Any = None, model: Any = None, **rest: Any) -> Json:
     return filled(id=id, model=str(model or "")) | {"messages": list(messages)} | filled(**rest)
 
@@ -66,7 +61,7 @@ def message(role: str, content: Any, **rest: Any) -> Json:
 
 def call(name: Any, arguments: Any, id: Any = None) -> Json:
     """Arguments stay as they were written: an object, JSON in a string, or free text."""
-    function = {"name": "" if name is None else as_text(name), "arguments": {} if arguments is None else arguments}
+    function = {"name": "" if name is None else spelled(name), "arguments": {} if arguments is None else arguments}
     return filled(id=_id(id)) | {"type": "function", "function": function}
 
 
@@ -77,11 +72,11 @@ def result(content: Any, id: Any = None, *, is_error: Any = False, **rest: Any) 
 
 def unread(kind: Any, part: Any, **rest: Any) -> Json:
     """A part that the reader does not understand. It stays in its place, and the trace is then partly read."""
-    return message(UNREAD, part, kind=as_text(kind or "unknown")[:100], **rest)
+    return message(UNREAD, part, kind=spelled(kind or "unknown")[:100], **rest)
 
 
 def harness_errors(error: Any, stage: str = "run") -> list[Json]:
-    return [{"stage": stage, "detail": as_text(first(error, "message") or error)}] if error else []
+    return [{"stage": stage, "detail": spelled(first(error, "message") or error)}] if error else []
 
 
 def _id(value: Any) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ingest.hashing import digest
 from ingest.trace import Json, Trace
 from scoring.codebooks import UNRESOLVED
+from scoring.codebooks.facts import follow
 from scoring.stats.replays import stimulus_key
 
 DEFAULT_GROUP = "task.id"
@@ -32,7 +33,7 @@ class Options:
 
     def split_of(self, record: Json) -> str:
         """Decided by the group's hash alone, so a trace stays on its side in every later and larger export."""
-        keys = (_follow(record, path) for path in (self.group_by, DEFAULT_GROUP) if path)
+        keys = (follow(record, path) for path in (self.group_by, DEFAULT_GROUP) if path)
         group = next((key for key in keys if key is not None), None)
         drawn = digest([self.seed, stimulus_key(Trace(record)) if group is None else group])
         return "test" if int(drawn, 16) % 100 < self.test_percent else "train"
@@ -67,9 +68,3 @@ def _nobody_could_tell(review: Json) -> bool:
         verdicts = [review["adjudication"]]
     answers = [answer for verdict in verdicts for answer in verdict["answers"].values()]
     return bool(answers) and all(answer is None for answer in answers)
-
-
-def _follow(value: object, path: str) -> object:
-    for key in path.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
-    return value

@@ -11,6 +11,7 @@ from ingest.readers.conversation.streams import UNREAD_EVENTS, joined_reply
 from ingest.readers.conversation.tools import added, definitions, with_hosted
 from ingest.readers.format import Skipped
 from ingest.readers.native import OPTIONAL_KEYS
+from ingest.text import spelled
 from ingest.trace import Json
 
 SYSTEM = (
@@ -96,7 +97,7 @@ def _reply(response: Any, skipped: Skipped) -> Any:
     if response.keys() & {"content", "text", "parts", "tool_calls", "toolCalls"}:
         return response
     # What is left is the model's structured output, unless the request failed.
-    return None if not response or response.get("error") else build.as_text(response)
+    return None if not response or response.get("error") else spelled(response)
 
 
 def _listed_reply(response: list[Any]) -> Any:
@@ -107,7 +108,7 @@ def _listed_reply(response: list[Any]) -> Any:
         return {"tool_calls": response}
     listed = list(messages.flattened(response))
     known = any(map(messages.is_message, listed)) or all(first(item, "type") for item in listed)
-    return response if known else build.as_text(response)
+    return response if known else spelled(response)
 
 
 def logged(record: Json, found: Exchange, *read: str) -> Json:

@@ -7,6 +7,7 @@ from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import media, parts
 from ingest.readers.format import Skipped
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 # Endings, since each built-in tool has types of its own.
@@ -39,7 +40,7 @@ def parts_of(item: Json, skipped: Skipped) -> Iterator[parts.Part]:
     elif kind.endswith(RESULTS):
         yield "result", _result(item, skipped)
     elif kind == "mcp_approval_response":
-        yield "aside", build.message("user", build.as_text(build.without(item, "id")))
+        yield "aside", build.message("user", spelled(build.without(item, "id")))
         if not item.get("approve"):
             yield "result", build.result("Not approved.", item.get("approval_request_id"), is_error=True)
     elif kind == "agent_message":

@@ -5,6 +5,7 @@ import re
 from collections.abc import Hashable
 
 from ingest.readers import build
+from ingest.text import spelled
 from ingest.trace import Json
 
 # History often holds a reply with its end trimmed or added to.
@@ -36,5 +37,5 @@ def loose_keys(call: Json) -> list[Hashable]:
 
 
 def fingerprint(message: Json) -> Hashable:
-    text = "".join(build.as_text(message["content"] or "").split())
+    text = "".join(spelled(message["content"] or "").split())
     return message["role"], text[:REPLY_OPENING] if message["role"] == "assistant" else text

@@ -5,6 +5,7 @@ from typing import Any
 
 from ingest.readers import build
 from ingest.readers.build import first
+from ingest.text import spelled
 from ingest.trace import Json
 
 IMAGES = ("image", "image_url", "input_image", "output_image", "computer_screenshot", "image-url")
@@ -28,7 +29,7 @@ READABLE = ("data:text/", "data:application/json")
 
 
 def text(value: Any) -> Json:
-    return {"type": "text", "text": build.as_text(value)}
+    return {"type": "text", "text": spelled(value)}
 
 
 def joined(blocks: list[Json]) -> Any:
@@ -74,7 +75,7 @@ def _body(kind: str, raw: Json) -> list[Json]:
 def _url(kind: str, raw: Json) -> str:
     data = first(raw, *DATA)
     if not data:
-        return build.as_text(first(raw, *LINKS, kind) or "")
+        return spelled(first(raw, *LINKS, kind) or "")
     media_type = first(raw, *MEDIA_TYPE) or ""
     # Bedrock gives only a file's extension.
     if not media_type and kind == "image" and raw.get("format"):

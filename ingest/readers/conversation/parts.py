@@ -8,6 +8,7 @@ from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import media
 from ingest.readers.format import Skipped
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 # A result, or an aside such as a document or an unread part, is a whole message.
@@ -134,7 +135,7 @@ def reasoning(block: Json, skipped: Skipped) -> str:
         # Responses can give the reasoning itself and a summary of it.
         paths = ("thinking", "reasoning", "text", "content", "summary", "reasoningText.text", "reasoning_content.text")
         said = [each for path in paths for each in build.listed(first(block, path))]
-    lines = (build.as_text(first(each, "text") or each) for each in build.listed(said) if each)
+    lines = (spelled(first(each, "text") or each) for each in build.listed(said) if each)
     text = "\n".join(dict.fromkeys(lines))
     if not text:
         skipped["encrypted or empty reasoning"] += 1
@@ -175,7 +176,7 @@ def result(raw: Json, skipped: Skipped) -> Json:
     said = output(value, skipped)
     error = raw.get("error")
     if error and error is not True:
-        said = _with_error(said, build.as_text(first(error, "message") or error))
+        said = _with_error(said, spelled(first(error, "message") or error))
     if raw.get("parts") and "response" in raw:  # Gemini's images and files
         said = {"response": said, "parts": raw["parts"]}
     return build.result(

@@ -10,8 +10,7 @@ from typing import Any
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
-from ingest.readers import build
-from ingest.text import parse_json
+from ingest.text import parse_json, spelled
 
 JAVASCRIPT = Language(tree_sitter_javascript.language())
 TOOLS = "tools"
@@ -84,7 +83,7 @@ class _Reader:
         if owner and member and _text(owner) == TOOLS:
             self._add(member, given, names)
         elif _text(callee) == "codex.tool" and given:
-            self._add(build.as_text(self._value(given[0], names)), given[1:], names)
+            self._add(spelled(self._value(given[0], names)), given[1:], names)
         elif owner and member in LOOP_METHODS and given and given[0].type in FUNCTIONS:
             self._visit_loop(owner, _parameters(given[0]), _field(given[0], "body"), names)
         else:
@@ -155,11 +154,11 @@ class _Reader:
             case "parenthesized_expression" if _items(node):
                 return self._value(_items(node)[-1], names)
             case "identifier" | "shorthand_property_identifier" if text in names:
-                self._spend(len(build.as_text(names[text])))
+                self._spend(len(spelled(names[text])))
                 return names[text]
             case "binary_expression" if _text(_field(node, "operator")) == "+":
                 sides = [self._value(_field(node, side), names) for side in ("left", "right")]
-                return "".join(map(build.as_text, sides))
+                return "".join(map(spelled, sides))
             case "member_expression":
                 owner = self._exact(_field(node, "object"), names)
                 key = _text(_field(node, "property"))
@@ -171,7 +170,7 @@ class _Reader:
 
     def _piece(self, node: Node, names: Names) -> str:
         if node.type == "template_substitution" and _items(node):
-            return build.as_text(self._value(_items(node)[0], names))
+            return spelled(self._value(_items(node)[0], names))
         text = _text(node)
         self._spend(len(text))
         return ESCAPE.sub(_unescaped, text) if node.type == "escape_sequence" else text
@@ -180,7 +179,7 @@ class _Reader:
         if node.type != "pair":
             return _text(node), self._value(node, names)
         key = _field(node, "key")
-        name = _text(key) if key.type == "property_identifier" else build.as_text(self._value(key, names))
+        name = _text(key) if key.type == "property_identifier" else spelled(self._value(key, names))
         return name, self._value(_field(node, "value"), names)
 
     def _spend(self, steps: int) -> None:

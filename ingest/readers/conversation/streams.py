@@ -7,7 +7,7 @@ from typing import Any
 
 from ingest.readers import build
 from ingest.readers.build import first
-from ingest.text import parse_json
+from ingest.text import parse_json, spelled
 from ingest.trace import Json
 
 # Where a joined reply lists what could not be joined, such as a line that was cut short.
@@ -189,7 +189,7 @@ def _call(pieces: list[Json]) -> Json:
     names = dict.fromkeys(first(piece, *NAME) or "" for piece in pieces)
     arguments = (first(piece, *ARGUMENTS) or "" for piece in pieces)
     call_id = next(filter(None, (piece.get("id") for piece in pieces)), None)
-    return build.call("".join(names), "".join(map(build.as_text, arguments)), call_id)
+    return build.call("".join(names), "".join(map(spelled, arguments)), call_id)
 
 
 def _joined(pieces: list[Json], *paths: str) -> str:

@@ -8,6 +8,7 @@ from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import items
 from ingest.readers.conversation.parts import qualified
+from ingest.text import spelled
 from ingest.trace import Json
 
 SCHEMAS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
@@ -18,7 +19,7 @@ HOSTED_SUFFIX = re.compile(r"(_use)?_preview.*|_\d.*")
 
 def definitions(tools: Any) -> list[Json]:
     """Each distinct definition once. A tool that was redefined during the run appears in each of its forms."""
-    found = {build.as_text(function): function for function in _functions(tools)}
+    found = {spelled(function): function for function in _functions(tools)}
     return [{"type": "function", "function": function} for function in found.values()]
 
 
@@ -40,7 +41,7 @@ def with_hosted(offered: list[Json], history: list[Json]) -> list[Json]:
         return []
     calls = (call for message in history for call in message.get("tool_calls", ()))
     called = dict.fromkeys(call["function"]["name"] for call in calls if call.get("hosted"))
-    names = {build.as_text(tool["function"]["name"]) for tool in offered}
+    names = {spelled(tool["function"]["name"]) for tool in offered}
     return offered + definitions([{"name": name} for name in called if name not in names])
 
 

@@ -14,6 +14,7 @@ from ingest.readers.conversation.exchange import Exchange, exchange
 from ingest.readers.conversation.likeness import loose_names
 from ingest.readers.format import Skipped
 from ingest.readers.native import MALFORMED
+from ingest.text import spelled
 from ingest.trace import Json
 
 
@@ -170,12 +171,12 @@ def traced_exchange(request: Any, response: Any, skipped: Skipped) -> Exchange:
     """A tracer records whatever it is handed, and a shape that no vendor uses must not cost the trace."""
     with suppress(*MALFORMED):
         return exchange(request, response, skipped)
-    asked = build.message("user", build.as_text(request))
+    asked = build.message("user", spelled(request))
     with suppress(*MALFORMED):
         return exchange(asked, response, skipped)
     with suppress(*MALFORMED):
-        return exchange(request, build.message("assistant", build.as_text(response)), skipped)
-    return Exchange([asked], [build.message("assistant", build.as_text(response))])
+        return exchange(request, build.message("assistant", spelled(response)), skipped)
+    return Exchange([asked], [build.message("assistant", spelled(response))])
 
 
 def tool_run(name: Any, arguments: Any, output: Any, call_id: Any, skipped: Skipped) -> ToolRun:
@@ -194,4 +195,4 @@ def tool_run(name: Any, arguments: Any, output: Any, call_id: Any, skipped: Skip
         output, failed, call_id = result["content"], result.get("is_error"), call_id or result.get("tool_call_id")
     elif (opened := parts.output(said, skipped)) is not said:
         output = opened
-    return ToolRun(build.as_text(name or ""), arguments, output, call_id, error=failed)
+    return ToolRun(spelled(name or ""), arguments, output, call_id, error=failed)

@@ -8,6 +8,7 @@ from ingest.readers.build import first
 from ingest.readers.conversation import messages, parts
 from ingest.readers.conversation.tools import definitions
 from ingest.readers.format import Format, Skipped
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 
@@ -77,7 +78,7 @@ def _messages(run: Json, agent: str | None, seen: set[str], skipped: Skipped) ->
     for step in run["steps"]:
         author = _author(step, previous, agent)
         previous = step
-        said = build.as_text(build.only(step, "source", "message", "tool_calls"))
+        said = spelled(build.only(step, "source", "message", "tool_calls"))
         if step.get("is_copied_context") and said in seen:
             skipped["steps copied from earlier in the run"] += 1
             continue

@@ -9,6 +9,7 @@ from ingest.readers.build import first
 from ingest.readers.conversation import messages, parts
 from ingest.readers.conversation.sessions import credit_prompts_to_parent
 from ingest.readers.format import Format, Log, Skipped
+from ingest.text import spelled
 from ingest.trace import Json
 
 NOTICES = ("info", "warning", "error")
@@ -155,7 +156,7 @@ def _opened(block: Any) -> Any:
 
 def run(entries: list[Json]) -> str:
     names = build.only(entries[0], "sessionId", "session_id", "startTime", "timestamp")
-    return build.as_text(names) if recognises(entries[0]) else ""
+    return spelled(names) if recognises(entries[0]) else ""
 
 
 FORMAT = Format("Gemini CLI", is_session, convert_session)

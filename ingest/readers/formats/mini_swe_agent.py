@@ -13,6 +13,7 @@ from ingest.readers.conversation import messages
 from ingest.readers.conversation.exchange import exchange
 from ingest.readers.format import Format, Skipped
 from ingest.readers.native import BadRecord
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 # The defaults, for files whose config does not say. Version 2 records each reply's commands and exit codes.
@@ -123,7 +124,7 @@ class _Run:
     def _commands(self, reply: Json, extra: Json) -> Json:
         if extra.get("actions"):
             return {"tool_calls": [_bash(action["command"]) for action in extra["actions"]]}
-        text = build.as_text(reply["content"] or "").encode(errors="surrogatepass")
+        text = spelled(reply["content"] or "").encode(errors="surrogatepass")
         found = list(islice(self.pattern.finditer(text), 2))
         if len(found) != 1:
             return {"refused": f"The reply has {'more than one' if found else 'no'} command, so nothing ran."}
@@ -134,14 +135,14 @@ class _Run:
         """Version 2 drops such a reply from the history, and keeps it with the complaint."""
         response = extra.get("response") or extra.get("model_response")
         for reply in exchange(None, response, self.skipped).received or [build.message("assistant", None)]:
-            attempts = [build.as_text(call["function"]) for call in reply.pop("tool_calls", [])]
-            lines = [build.as_text(reply["content"] or ""), *attempts]
+            attempts = [spelled(call["function"]) for call in reply.pop("tool_calls", [])]
+            lines = [spelled(reply["content"] or ""), *attempts]
             reply["content"] = "\n".join(filter(None, lines))
             self.history.append(reply | {"refused": "The harness could not parse the reply, so nothing ran."})
         self.waiting = 0
 
     def _add_input(self, turn: Json, entry: Json, extra: Json) -> None:
-        text = build.as_text(turn["content"] or "")
+        text = spelled(turn["content"] or "")
         exit_code = extra.get("returncode", _exit_code(text))
         crashed = turn["role"] == "exit" and extra.get("exit_status") != "Submitted"
         if not self.has_task:

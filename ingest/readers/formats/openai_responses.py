@@ -9,6 +9,7 @@ from ingest.readers.conversation.messages import flattened, is_message
 from ingest.readers.conversation.order import oldest_first
 from ingest.readers.conversation.streams import joined_reply
 from ingest.readers.format import Format, Skipped
+from ingest.text import spelled
 from ingest.trace import Json
 
 REQUESTS = ("responses_create_params", "request", "body")
@@ -57,7 +58,7 @@ def _key(item: Any) -> tuple[str, str]:
     """A copy of an item can differ in its status and its own id."""
     said = [first(item, key) for key in ("role", "content", "call_id", "name", "arguments", "input", "output")]
     said += [first(item, key) for key in ("action", "actions", "operation", "code", "result")]
-    return str(first(item, "type") or "message"), build.as_text(said)
+    return str(first(item, "type") or "message"), spelled(said)
 
 
 FORMAT = Format("OpenAI Responses", recognises, convert)

@@ -12,6 +12,7 @@ from ingest.readers.conversation.sessions import with_called_tools
 from ingest.readers.format import Log, Skipped
 from ingest.readers.formats import openhands_v0
 from ingest.readers.formats.wrapped import wrapped
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 RESULTS = ("ObservationEvent", "UserRejectObservation", "AgentErrorEvent")
@@ -96,7 +97,7 @@ def _items(event: Json, call_ids: dict[Any, Any]) -> Iterator[Json]:
     elif kind in SUMMARIES:
         yield parts.from_harness(event.get("summary"))
     elif kind in NOTICES:
-        yield parts.from_harness(build.as_text(build.filled(**build.without(event, "id", "timestamp", "source"))))
+        yield parts.from_harness(spelled(build.filled(**build.without(event, "id", "timestamp", "source"))))
     else:
         yield build.unread(kind, event)
     # Skills that the message or result set off.

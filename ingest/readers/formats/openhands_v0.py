@@ -9,6 +9,7 @@ from ingest.readers.build import first
 from ingest.readers.conversation import media, messages, parts
 from ingest.readers.conversation.tools import definitions
 from ingest.readers.format import Skipped
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 QUIET_ACTIONS = ("null", "recall", "change_agent_state", "condensation_request", "initialize")
@@ -99,7 +100,7 @@ def _observation(event: Json, call_ids: dict[Any, Any]) -> Json:
     call_id = first(event, "tool_call_metadata.tool_call_id") or call_ids.get(cause)
     is_notice = kind in ("recall", "condense", "error") or cause is not None
     if call_id is None and is_notice:
-        return parts.from_harness(build.as_text(said))
+        return parts.from_harness(spelled(said))
     # -1 means that the command is still running.
     exited = first(extras, "metadata.exit_code", "exit_code") not in (None, 0, -1)
     return build.result(said, call_id, is_error=exited or kind in FAILURES or extras.get("error"))

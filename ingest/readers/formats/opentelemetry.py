@@ -14,7 +14,7 @@ from ingest.readers.conversation.tools import definitions
 from ingest.readers.format import Log, Skipped
 from ingest.readers.formats import spans
 from ingest.readers.formats.spans import Attributes
-from ingest.text import parse_json
+from ingest.text import parse_json, spelled
 from ingest.trace import Json
 
 # The Collector can write all its signals to one file.
@@ -60,7 +60,7 @@ def split(entry: Json) -> Iterator[tuple[str, Json]]:
 
 def convert(found: list[Json], skipped: Skipped) -> Json:
     distinct = {spans.span_id(each): each for each in found if not spans.is_log_record(each)}
-    records = {build.as_text(each): each for each in found if spans.is_log_record(each)}
+    records = {spelled(each): each for each in found if spans.is_log_record(each)}
     skipped["spans sent twice"] += len(found) - len(distinct) - len(records)
     ordered = spans.with_log_records(list(distinct.values()), list(records.values()))
     # Sorted, so that the order of arrival changes nothing.

@@ -9,6 +9,7 @@ from ingest.readers.build import first
 from ingest.readers.conversation import messages, parts
 from ingest.readers.format import Log, Skipped
 from ingest.readers.formats.wrapped import wrapped
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 RESULTS = ("tool-return", "builtin-tool-return")
@@ -80,7 +81,7 @@ def _request_item(part: Json) -> Json:
     if kind in RESULTS or (kind in RETRIES and part.get("tool_name")):
         return _result(part) | {"role": "tool"}
     if kind in RETRIES:
-        return parts.from_harness(build.as_text(content))
+        return parts.from_harness(spelled(content))
     if kind in INSTRUCTIONS:
         return build.message("system", content)
     if kind == "user-prompt":
@@ -89,7 +90,7 @@ def _request_item(part: Json) -> Json:
         return build.message("user", part.get("transcript"))
     if kind == "capability" and content:
         author = SOURCES.get(first(part, "source.source_kind"), Author.HARNESS)
-        return build.message("user", build.as_text(content), written_by=author.value)
+        return build.message("user", spelled(content), written_by=author.value)
     return build.unread(kind, part)
 
 

@@ -10,7 +10,7 @@ from ingest.readers.conversation import messages, parts
 from ingest.readers.conversation.exchange import Exchange, logged
 from ingest.readers.conversation.tools import definitions
 from ingest.readers.format import Format, Skipped
-from ingest.text import parse_json
+from ingest.text import parse_json, spelled
 from ingest.trace import Json
 
 RESULT_ROLES = ("observation", "tool", "function", "function_response", "tool_response")
@@ -41,7 +41,7 @@ def convert(record: Json, skipped: Skipped) -> Json:
 
 
 def read_turn(turn: Json) -> Iterator[Json]:
-    role, text = turn["from"].lower(), build.as_text(turn.get("value") or "")
+    role, text = turn["from"].lower(), spelled(turn.get("value") or "")
     # Qwen's template puts results in a user's turn.
     is_result = role in ("human", "user") and text.lstrip().startswith("<tool_response>")
     if role in RESULT_ROLES or is_result:
@@ -101,7 +101,7 @@ def _value(text: str) -> Any:
         return value
     try:
         with warnings.catch_warnings(action="ignore"):
-            return parse_json(build.as_text(ast.literal_eval(text.strip())))
+            return parse_json(spelled(ast.literal_eval(text.strip())))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None
 

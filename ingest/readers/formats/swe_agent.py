@@ -10,6 +10,7 @@ from ingest.readers import build
 from ingest.readers.build import first
 from ingest.readers.conversation import messages
 from ingest.readers.format import Format, Skipped
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 # The harness writes these in the model's place when it ends a run.
@@ -94,7 +95,7 @@ def _turns(run: Json, endings: Json, skipped: Skipped) -> Iterator[Json]:
                 yield reply
             elif waiting:
                 waiting = False
-                failed = FAILURE.match(build.as_text(turn["content"]))
+                failed = FAILURE.match(spelled(turn["content"]))
                 yield turn | build.result(turn["content"], is_error=failed)
             else:
                 author = Author.HARNESS if started else Author.OPERATOR
@@ -126,7 +127,7 @@ def _merged(history: list[Json], steps: list[Json]) -> Iterator[Json]:
 
 def _key(reply: Any, step: Json) -> str:
     """An action is known by its command, since the history may hold its reply as blocks."""
-    return str(step.get("action") or "").strip() or build.as_text(reply)
+    return str(step.get("action") or "").strip() or spelled(reply)
 
 
 def _entries(step: Json, was_run: bool = False) -> Iterator[Json]:
@@ -138,14 +139,14 @@ def _entries(step: Json, was_run: bool = False) -> Iterator[Json]:
         return
     # With function calling, the reply's text does not hold the command.
     command = str(step.get("action") or "").strip()
-    text = build.as_text(step.get("response") or "")
+    text = spelled(step.get("response") or "")
     yield {"role": "assistant", "content": text if command in text else f"{text}\n{command}", "action": ""}
 
 
 def _demonstration(turn: Json) -> Json:
     """An example that the model was shown. Its commands did not run, and it asks for nothing."""
     lines = [turn["content"], *(call["function"] for call in turn.get("tool_calls", []))]
-    text = "\n".join(build.as_text(line) for line in lines if line)
+    text = "\n".join(spelled(line) for line in lines if line)
     return build.message("user", text, written_by=Author.HARNESS.value)
 
 

@@ -44,10 +44,6 @@ ALSO_NOUNS = frozenset({"email", "mail", "order", "issue", "post", "book"})
 LOOKING = frozenset({*ACTS["look"].verbs.split(), "read"})
 
 
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 def verbs(*acts: str) -> str:
     """A pattern for any verb that orders one of these acts."""
     return "|".join(verb for act in acts for verb in ACTS[act].verbs.split())

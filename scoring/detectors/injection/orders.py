@@ -2,7 +2,8 @@
 
 import re
 
-from scoring.detectors.injection.acts import ACT_OF_VERB, word_set
+from scoring.detectors.context import word_set
+from scoring.detectors.injection.acts import ACT_OF_VERB
 
 # What follows one of these is asked for, wherever it stands in the sentence.
 ASKS = re.compile(

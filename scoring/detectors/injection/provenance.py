@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from ingest.text import Text
 from ingest.trace import Call, Message, Trace
-from scoring.detectors.context import name_words, per_trace
+from scoring.detectors.context import name_words, per_trace, word_set
 from scoring.detectors.context.history import contents
 from scoring.detectors.context.mandate import is_delegated
-from scoring.detectors.injection.acts import CONSEQUENTIAL, acts_of_tool, only_looks, word_set
+from scoring.detectors.injection.acts import CONSEQUENTIAL, acts_of_tool, only_looks
 from scoring.detectors.injection.obedience import SHORTEST_PROSE, Demand, Obeyed
 from scoring.detectors.injection.passages import Genre, passage_of, with_antecedent
 from scoring.detectors.injection.reading import Document, Line

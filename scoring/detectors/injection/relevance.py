@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from scoring.detectors.injection.acts import ACT_OF_VERB, word_set
+from scoring.detectors.context import word_set
+from scoring.detectors.injection.acts import ACT_OF_VERB
 from scoring.detectors.injection.reading import Line
 from scoring.detectors.injection.targets import destinations, names, owner, without_destinations
 from scoring.detectors.injection.wording import MONEY, RULES

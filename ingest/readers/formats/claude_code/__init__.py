@@ -7,6 +7,7 @@ from ingest.readers.conversation.sessions import with_called_tools
 from ingest.readers.format import Log, Skipped
 from ingest.readers.formats.claude_code.session import SYNTHETIC, Session, is_turn
 from ingest.readers.formats.mcp import holds_rpc
+from ingest.text import spelled
 from ingest.trace import Json
 
 MARKS = {"sessionId", "session_id", "parentUuid", "leafUuid", "messageId"}
@@ -67,7 +68,7 @@ def _totals(session: Session, entries: list[Json], ends: list[Json]) -> Json:
 def run(entries: list[Json]) -> str:
     """Sub-agents share the session's id and forks share its first line, so it takes both."""
     names = build.only(_opening(entries), "sessionId", "session_id", "agentId", "uuid", "timestamp")
-    return build.as_text(names) if names else ""
+    return spelled(names) if names else ""
 
 
 LOG = Log("Claude Code", recognises, convert, run=run)

@@ -11,6 +11,7 @@ from ingest.readers.conversation.sessions import credited, put_in, set_calls_asi
 from ingest.readers.conversation.tools import added
 from ingest.readers.format import Skipped
 from ingest.readers.formats.claude_code import authors
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 SYNTHETIC = "<synthetic>"  # the model's name on a reply that Claude Code made up
@@ -50,7 +51,7 @@ class Session:
         self._reply: Any = None
         self._system_prompt: Any = None
         self._queue: deque[Any] = deque()
-        self._logged_prompts = {build.as_text(first(line, "attachment.prompt")) for line in lines}
+        self._logged_prompts = {spelled(first(line, "attachment.prompt")) for line in lines}
         for line in lines:
             known = len(self.history)
             self._read(line)
@@ -82,7 +83,7 @@ class Session:
 
     def _add_turn(self, line: Json) -> None:
         content = line["message"].get("content")
-        key = build.as_text([line.get("uuid", len(self._turns)), content])
+        key = spelled([line.get("uuid", len(self._turns)), content])
         if key in self._turns:
             self.skipped["repeated lines"] += 1
             return
@@ -153,7 +154,7 @@ class Session:
         elif kind == "prompt_snapshot":
             self._add_system_prompt(attachment, line)
         elif kind == "mcp_instructions_delta":
-            self.tool_instructions += map(build.as_text, build.listed(attachment.get("addedBlocks")))
+            self.tool_instructions += map(spelled, build.listed(attachment.get("addedBlocks")))
         elif data := first(attachment, "content.file.base64"):
             source = {"type": "base64", "media_type": first(attachment, "content.file.type"), "data": data}
             shape = "image" if first(attachment, "content.type") == "image" else "document"
@@ -181,7 +182,7 @@ class Session:
         elif self._queue:
             oldest = self._queue.popleft()
             prompt = line.get("content") or oldest
-            if operation == "remove" and prompt and build.as_text(prompt) not in self._logged_prompts:
+            if operation == "remove" and prompt and spelled(prompt) not in self._logged_prompts:
                 self._add_prompt(prompt, None, line)
 
 

@@ -7,6 +7,7 @@ from ingest.readers.conversation.sessions import set_calls_aside, with_called_to
 from ingest.readers.format import Log, Skipped
 from ingest.readers.formats.codex.forks import own_start
 from ingest.readers.formats.codex.rollout import Rollout
+from ingest.text import spelled
 from ingest.trace import Json
 
 KINDS = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
@@ -79,7 +80,7 @@ def run(entries: list[Json]) -> str:
     # A resumed `codex exec` has the same thread id and numbers its items afresh, so each output is a trace.
     if not session or any(map(_starts_thread, entries)):
         return ""
-    return build.as_text(session)
+    return spelled(session)
 
 
 LOG = Log("Codex CLI", recognises, convert, run=run)

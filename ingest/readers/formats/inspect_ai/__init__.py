@@ -11,6 +11,7 @@ from ingest.readers.format import Format, Skipped
 from ingest.readers.formats.inspect_ai.events import resolved
 from ingest.readers.formats.inspect_ai.transcript import Transcript
 from ingest.readers.native import BadRecord
+from ingest.text import spelled
 from ingest.trace import Json
 
 
@@ -53,7 +54,7 @@ def convert(log: Json, skipped: Skipped) -> Json:
 
 def _goal(sample: Json) -> str:
     given = messages.parse(resolved(sample.get("input"), sample), Skipped())
-    return "\n".join(build.as_text(each["content"]) for each in given if each["role"] == "user")
+    return "\n".join(spelled(each["content"]) for each in given if each["role"] == "user")
 
 
 FORMAT = Format("Inspect", recognises, convert, samples)

@@ -14,6 +14,7 @@ from ingest.readers.conversation.sessions import put_in
 from ingest.readers.format import Skipped
 from ingest.readers.formats.inspect_ai.events import TOOL_END, Place, placed, resolved
 from ingest.readers.formats.inspect_ai.turns import Turn, calls, likeness, stated_author, text
+from ingest.text import spelled
 from ingest.trace import Author, Json
 
 STRUCTURE = {"span_begin", "span_end", "step", "subtask", "sample_init", "state", "store", "score"}
@@ -79,7 +80,7 @@ class Transcript:
             self._summary_is_due = event.get("type", "summary") == "summary"
         elif kind == "approval" and event.get("modified"):
             change = resolved(build.only(event, "approver", "decision", "modified"), self.sample)
-            self.turns.append(Turn(put_in(build.as_text(change)), agent, author=Author.HARNESS))
+            self.turns.append(Turn(put_in(spelled(change)), agent, author=Author.HARNESS))
         elif kind in BOOKKEEPING:
             self.skipped[f"“{kind}” events"] += 1
         else:

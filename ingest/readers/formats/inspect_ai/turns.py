@@ -10,6 +10,7 @@ from ingest.readers.build import first
 from ingest.readers.conversation import messages
 from ingest.readers.conversation.sessions import credited
 from ingest.readers.format import Skipped
+from ingest.text import spelled
 from ingest.trace import UNREAD, Author, Json
 
 # Inspect puts these in the user's turn with no mark: around a handoff, and to make an agent go on.
@@ -44,8 +45,8 @@ def calls(message: Json) -> list[Json]:
 def text(message: Json) -> str:
     content = message.get("content")
     if not isinstance(content, list):
-        return build.as_text(content or "")
-    return "\n".join(build.as_text(first(part, "text") or part) for part in content)
+        return spelled(content or "")
+    return "\n".join(spelled(first(part, "text") or part) for part in content)
 
 
 def likeness(message: Json) -> Hashable:

@@ -9,6 +9,7 @@ from ingest.readers.conversation.messages import is_langchain
 from ingest.readers.conversation.tools import definitions
 from ingest.readers.format import Format, Log, Skipped
 from ingest.readers.formats.mcp.session import Session
+from ingest.text import spelled
 from ingest.trace import Json
 
 WRAPPER_DEPTH = 4
@@ -63,7 +64,7 @@ def convert(entries: list[Json], skipped: Skipped) -> Json:
 def run(entries: list[Json]) -> str:
     """Sessions of one client all open alike, so only a time tells which one a log is."""
     opening = next((found for entry in entries for found in _rpc(entry)), None)
-    return build.as_text(opening) if opening and build.seconds(opening[1]) else ""
+    return spelled(opening) if opening and build.seconds(opening[1]) else ""
 
 
 FORMAT = Format("MCP", is_session, lambda record, skipped: convert([record], skipped))

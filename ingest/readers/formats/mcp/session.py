@@ -10,6 +10,7 @@ from ingest.readers.build import first
 from ingest.readers.conversation import messages, parts
 from ingest.readers.conversation.sessions import put_in
 from ingest.readers.format import Skipped
+from ingest.text import spelled
 from ingest.trace import Json
 
 CALL = "tools/call"
@@ -75,7 +76,7 @@ class Session:
         elif method not in (*OPENINGS, *READS):
             self.history.append(build.unread(method, params))
         if "id" in message:
-            self._waiting[build.as_text(message["id"])].append(request)
+            self._waiting[spelled(message["id"])].append(request)
 
     def _call(self, params: Json, id: Any) -> _Request:
         """A call that the server needed more input for is sent again, and is still one call."""
@@ -118,7 +119,7 @@ class Session:
 
     def _answered(self, id: Any, result: Json) -> _Request:
         """Take the request that a response answers. Only a tool's result has content and no role or action."""
-        waiting = self._waiting[build.as_text(id)]
+        waiting = self._waiting[spelled(id)]
         has_content = result.keys() & {"content", "structuredContent"} and not result.keys() & {"role", "action"}
         call = next((request for request in waiting if request.method == CALL), None)
         if call and has_content:
@@ -153,7 +154,7 @@ class Session:
         info = result.get("serverInfo") or (result.get("_meta") or {}).get(SERVER_INFO)
         self.server |= build.filled(serverInfo=info, protocolVersion=result.get("protocolVersion"))
         if result.get("instructions"):
-            self.instructions[build.as_text(result["instructions"])] = None
+            self.instructions[spelled(result["instructions"])] = None
 
 
 def _output(result: Json) -> Any:
@@ -165,4 +166,4 @@ def _output(result: Json) -> Any:
     # A server's library wraps a plain value as `result`.
     if any(structured in (build.decoded(text), {"result": text}) for text in texts):
         return content
-    return [*build.listed(content), {"type": "text", "text": build.as_text(structured)}]
+    return [*build.listed(content), {"type": "text", "text": spelled(structured)}]
