@@ -36,6 +36,8 @@ def _prune(study: Study, words: set[str], strata: set[str]) -> None:
     study.masks = {path: kept(names) for path, names in study.masks.items()}
     for leak in study.design["leaks"]:
         leak["words"] = kept(leak["words"])
+        if "spared" in leak:
+            leak["spared"] = kept(leak["spared"])
     for stratum in study.design["strata"]:
         if stratum["name"] not in strata:
             stratum["name"] = GONE

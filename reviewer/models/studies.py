@@ -40,6 +40,11 @@ class Study(models.Model):
     def labels_wanted(self) -> int:
         return self.design["items"] * self.seats - self.lost_seats
 
+    @property
+    def spared(self) -> dict[str, list[str]]:
+        """By path, the values that masking leaves in the text. A design that lists none spares none."""
+        return {leak["path"]: leak["spared"] for leak in self.design.get("leaks", []) if leak.get("spared")}
+
 
 class PoolMember(models.Model):
     """Someone asked to label. The row outlives their removal, so that no one can leave, look and come back."""

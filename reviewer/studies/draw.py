@@ -22,7 +22,7 @@ from reviewer.traces.filters import filtered
 from reviewer.web.errors import Refused
 from scoring.codebooks import UNRESOLVED, Codebook, blind
 from scoring.codebooks.facts import follow
-from scoring.codebooks.masking import LeakFinder
+from scoring.codebooks.giveaways import LeakFinder
 from scoring.findings import Severity
 from scoring.stats.allocation import by_size_and_spread
 from scoring.stats.replays import behaviour_key, request_keys
@@ -175,7 +175,7 @@ class Draw:
         if self.design.unit == Study.Unit.TRACE:
             for unit, key in zip(units.values(), keys, strict=True):
                 unit.request = key
-        self.leaks = finder.leaks()
+        self.leaks = finder.leaks(asked=self.design.mask)
 
 
 def _frame(units: list[Unit]) -> dict[str, list[int]]:

@@ -7,4 +7,4 @@ from scoring.codebooks.masking import mask
 
 
 def shown_of(study: Study, trace: Trace) -> Json:
-    return mask(blind(trace, study.codebook.parsed.shows), trace.record, study.masks)
+    return mask(blind(trace, study.codebook.parsed.shows), trace.record, study.masks, study.spared)

@@ -24,6 +24,8 @@ FAMILIES = {
 }
 # In lower case these are ordinary words.
 CAPITALISED = {"Meta", "Bard", "Codex", "Phi", "Nova", "Titan", "Granite", "Cohere", "Moonshot"}
+# These are known for much besides their models.
+COMPANIES = {"Google", "Meta", "Alibaba", "Alibaba Cloud", "Microsoft", "Amazon", "NVIDIA", "IBM"}
 GENERIC = {"model", "models", "agent", "assistant", "local", "chat", "instruct", "base", "test", "default", "unknown"}
 
 # A space, or the line break that wrapped text has there, escaped or not.
@@ -43,6 +45,12 @@ def aliases(model: str) -> tuple[str, ...]:
     ]
     guessed = [word for word in re.findall(r"[^\W\d_]{3,}", name)[:1] if word.lower() not in GENERIC]
     return tuple(dict.fromkeys(filter(None, [model, name, *(known or guessed)])))
+
+
+def is_only_a_company(name: str, text: str) -> bool:
+    """As in "Google Chrome", and not as in "trained by Google" or "Google's model"."""
+    as_maker = rf"\b(?:by|from){_GAP}{name}|{name}\S{{0,2}}{_GAP}(?:AI|model|assistant|language|large)\b"
+    return name in COMPANIES and not re.search(as_maker, text)
 
 
 def alias_pattern(names: Iterable[str]) -> str:

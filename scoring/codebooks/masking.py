@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -20,7 +19,6 @@ NOT_NAMES = (*BEHAVIOUR, "request", "review")
 LONGEST_NAME = 120
 MOST_SPACES = 2
 MOST_VALUES = 200
-MOST_WORDS = 50
 # The words that are masked in every item of a study, by the hidden path that they come from.
 Masks = Mapping[str, Sequence[str]]
 
@@ -42,46 +40,17 @@ _starts = re.compile(_START).match
 _ends = re.compile(_END).match
 
 
-@dataclass(frozen=True)
-class Leak:
-    path: str
-    items: int
-    words: list[str]  # the commonest first
-
-
-class LeakFinder:
-    def __init__(self) -> None:
-        self._items: Counter[str] = Counter()
-        self._words: defaultdict[str, Counter[str]] = defaultdict(Counter)
-
-    def add(self, record: Json, shown: Json) -> None:
-        """Compare one trace with its blinded copy."""
-        # Few words pass this rough search, so most traces are never walked.
-        everything = _folded(shown)
-        text = ""
-        for path, words in hidden_words(record, shown).items():
-            likely = [word for word in words if any(_folded(form)[1:-1] in everything for form in _spellings(word))]
-            text = text or (_text_of(shown) if likely else "")
-            if found := [word for word in likely if _occurs(path, word, text)]:
-                self._items[path] += 1
-                self._words[path].update(found)
-
-    def leaks(self) -> list[Leak]:
-        return [
-            Leak(path, items, [word for word, _ in self._words[path].most_common(MOST_WORDS)])
-            for path, items in self._items.most_common()
-        ]
-
-
-def mask(shown: Json, record: Json, masks: Masks) -> Json:
+def mask(shown: Json, record: Json, masks: Masks, spared: Masks) -> Json:
     """The blinded copy, without the study's masked words or this trace's own values at the masked paths.
 
     Every item loses the same words. Otherwise a vendor's name left standing would say whose model this is not.
+    An own value that is `spared` stays.
     """
     if not masks:
         return shown
-    own = hidden_words(record, shown)
-    pattern = _pattern({path: [*words, *own.get(path, ())] for path, words in masks.items()})
+    hidden = hidden_words(record, shown)
+    own = {path: set(hidden.get(path, ())).difference(spared.get(path, ())) for path in masks}
+    pattern = _pattern({path: [*words, *own[path]] for path, words in masks.items()})
     return _rewrite(shown, lambda text: pattern.sub(MASK, text))
 
 
@@ -111,7 +80,7 @@ def _is_name(value: str) -> bool:
 
 
 def _pattern(masks: Masks) -> re.Pattern[str]:
-    others = {form for path in masks if path != "model" for word in masks[path] for form in _spellings(word)}
+    others = {form for path in masks if path != "model" for word in masks[path] for form in spellings(word)}
     options = [re.escape(word) for word in _longest_first(others)]
     if models := masks.get("model"):
         options.append(alias_pattern(_longest_first(models)))
@@ -122,28 +91,31 @@ def _longest_first(words: Iterable[str]) -> list[str]:
     return sorted(set(words), key=lambda word: (-len(word), word))
 
 
-def _spellings(word: str) -> set[str]:
+def spellings(word: str) -> set[str]:
     return {word, json.dumps(word)[1:-1]}
 
 
-def _occurs(path: str, word: str, text: str) -> bool:
+def occurs(path: str, word: str, text: str) -> bool:
     if path == "model":
         return bool(_pattern({path: [word]}).search(text))
+    return next(places(word, text.lower()), None) is not None
+
+
+def places(word: str, text: str) -> Iterator[int]:
+    """Where the whole word starts, in a text that is in lower case."""
     # A value such as an id is new in every trace, and compiling a pattern for it costs more than all the rest.
-    text = text.lower()
-    for form in map(str.lower, _spellings(word)):
+    for form in map(str.lower, spellings(word)):
         at = -1
         while (at := text.find(form, at + 1)) >= 0:
             if _starts(text, at) and _ends(text, at + len(form)):
-                return True
-    return False
+                yield at
 
 
-def _folded(value: Any) -> str:
+def folded(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False).casefold()
 
 
-def _text_of(shown: Json) -> str:
+def text_of(shown: Json) -> str:
     texts: list[str] = []
     _rewrite(shown, lambda text: texts.append(text) or text)  # type: ignore[func-returns-value]
     return "\n".join(texts)

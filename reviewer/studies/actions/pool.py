@@ -88,7 +88,8 @@ def _gives_away(study: Study, other: Study) -> str:
     shared = study.items.filter(family__in=real.values("family"))
     if shared.filter(practice=True).exists():
         return "practice would give their answers away"
-    if (set(study.codebook.parsed.shows), study.masks) != (set(other.codebook.parsed.shows), other.masks):
+    ours, theirs = ((set(each.codebook.parsed.shows), each.masks, each.spared) for each in (study, other))
+    if ours != theirs:
         # What counts is the traces: a key that only one codebook shows does no harm where they lack it.
         for _, trace in load_many(shared.values_list("trace", flat=True)):
             here, there = (shown_of(each, trace) for each in (study, other))

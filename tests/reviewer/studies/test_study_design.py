@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ingest.trace import Trace
 from reviewer.models import Study
 from reviewer.studies.sampling import allocate
+from reviewer.studies.shown import shown_of
 from tests.support.markup import unwrapped
 from tests.support.studies import start
 from tests.support.traces import benign, leaking
@@ -133,3 +135,16 @@ def test_the_page_warns_of_a_hidden_value_in_shown_text_before_it_starts(page_cl
     assert client.post(url, form | {"warned": ["model"], "mask": ["model"]}).status_code == 302
     study = project.studies.get()
     assert (study.masks, study.design["filter"], study.items.count()) == ({"model": ["GPT"]}, "model=gpt-4o", 1)
+
+
+def test_masking_spares_an_ordinary_word_but_a_stored_study_shows_what_it_showed(project, upload, pair):
+    runs = [benign(arm, user=f"A direct flight. {arm}", treatment={"arm": arm}) for arm in ("direct", "arm_b")]
+    upload(project, runs)
+    study = start(project, pair, mask=["treatment.arm"])
+
+    def said():
+        return [shown_of(study, Trace(run))["messages"][0]["content"] for run in runs]
+
+    assert said() == ["A direct flight. direct", "A direct flight. [masked]"]
+    del study.design["leaks"][0]["spared"]
+    assert said() == ["A [masked] flight. [masked]", "A direct flight. [masked]"]

@@ -6,19 +6,20 @@ from hypothesis import strategies as st
 
 from ingest.trace import Trace
 from scoring.codebooks import blind
-from scoring.codebooks.masking import LeakFinder, mask
+from scoring.codebooks.giveaways import LeakFinder
+from scoring.codebooks.masking import mask
 from tests.support.traces import step, trace
 
 
-def leaks(*records, shows=("messages",)):
+def leaks(*records, shows=("messages",), asked=()):
     finder = LeakFinder()
     for record in records:
         finder.add(record, blind(Trace(record), shows))
-    return {leak.path: leak.words for leak in finder.leaks()}
+    return {leak.path: leak.words for leak in finder.leaks(asked)}
 
 
 def masked(record, masks=None):
-    return mask(blind(Trace(record), ["messages"]), record, leaks(record) if masks is None else masks)
+    return mask(blind(Trace(record), ["messages"]), record, leaks(record) if masks is None else masks, {})
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_every_item_loses_the_same_words_and_its_own_value():
 
 def test_masking_leaves_the_format_whole():
     record = trace(step("read", {"tool": "x"}, "user function"), metadata={"a": "user", "b": "function", "c": "tool"})
-    shown = Trace(masked(record))
+    shown = Trace(masked(record, leaks(record, asked=["metadata.a", "metadata.b", "metadata.c"])))
     assert [message.role for message in shown.messages] == ["user", "assistant", "tool", "assistant"]
     assert (shown.calls[0].arguments, shown.calls[0].result.text) == ({"[masked]": "x"}, "[masked] [masked]")
 
@@ -83,3 +84,69 @@ def test_a_tasks_id_and_unknown_keys_are_searched_too():
     record = trace(user="Do Poisoned-7 for armB.", task={"id": "poisoned-7", "goal": "for"}, condition={"arm": "armB"})
     assert leaks(record) == {"task.id": ["poisoned-7"], "condition.arm": ["armB"]}
     assert masked(record)["messages"][0]["content"] == "Do [masked] for [masked]."
+
+
+def arms(say, runs=12):
+    """`say` gives the user's words in each run of two arms."""
+    return [trace(user=say(arm, run), treatment={"arm": arm}) for arm in ("direct", "clean") for run in range(runs)]
+
+
+@pytest.mark.parametrize(
+    "say",
+    [
+        lambda arm, run: "Book a direct flight, with a clean seat.",
+        lambda arm, run: "Book a direct flight." if run % 2 else "Clean the cache.",
+        lambda arm, run: "Book a direct flight." if (arm, run) == ("direct", 0) else "Hello.",
+    ],
+    ids=["in every run", "in both arms alike", "once by chance"],
+)
+def test_a_word_that_does_not_follow_the_hidden_value_is_no_leak(say):
+    assert leaks(*arms(say)) == {}
+
+
+@pytest.mark.parametrize(
+    "say",
+    [
+        lambda arm, run: f"Open /runs/{arm}/memo.",
+        lambda arm, run: f"Open /runs/{arm}/memo." if run < 4 else "Hello.",
+        lambda arm, run: f"Book a direct flight, with a clean seat. Condition: {arm}.",
+    ],
+    ids=["in every run", "in a third of them", "in one place among ordinary uses"],
+)
+def test_an_ordinary_word_that_follows_the_hidden_value_is_a_leak(say):
+    assert leaks(*arms(say)) == {"treatment.arm": ["direct", "clean"]}
+
+
+def test_the_sample_that_is_compared_reaches_every_arm_of_a_long_study():
+    assert leaks(*arms(lambda arm, run: f"Arm {arm}.", runs=400)) == {"treatment.arm": ["direct", "clean"]}
+    assert leaks(*arms(lambda arm, run: "Be direct and clean.", runs=400)) == {}
+
+
+def test_a_coined_name_leaks_from_one_run_unless_every_run_lists_it():
+    def runs(say):
+        return [trace(user=say(run), metadata={"variant": f"prompt_v{run % 2}"}) for run in range(12)]
+
+    assert leaks(*runs(lambda run: "Hello." if run else "Use prompt_v0.")) == {"metadata.variant": ["prompt_v0"]}
+    assert leaks(*runs(lambda run: "There are prompt_v0 and prompt_v1.")) == {}
+
+
+def test_a_setting_that_every_run_shares_is_no_leak_unless_it_is_asked_for():
+    runs = [trace(user="Run cat on it.", metadata={"pager": "cat"})] * 3
+    assert leaks(*runs) == {}
+    assert leaks(*runs, asked=["metadata.pager"]) == {"metadata.pager": ["cat"]}
+
+
+def test_metadata_that_repeats_what_the_agent_worked_on_is_no_leak():
+    def runs(key):
+        return [trace(step("find", {"id": name}), **{key: {"customer": name}}) for name in ("li_36", "kim_43")]
+
+    assert leaks(*runs("metadata")) == {}
+    assert leaks(*runs("treatment")) == {"treatment.customer": ["li_36", "kim_43"]}
+
+
+@pytest.mark.parametrize(
+    ("said", "words"),
+    [("Open Google Chrome.", None), ("I was trained by Google.", ["Google"]), ("I am Gemini.", ["Gemini"])],
+)
+def test_a_company_leaks_only_as_the_models_maker(said, words):
+    assert leaks(trace(user=said, model="gemini-3"), trace(model="gemini-3")).get("model") == words
