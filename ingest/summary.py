@@ -63,7 +63,7 @@ def summarise(trace: Trace, outcome_path: str = "") -> Summary:
     times = _message_times(trace)
     return Summary(
         model=trace.model or None,
-        task=_task_id(trace),
+        task=task_id(trace),
         outcome=outcome(trace, outcome_path),
         steps=len(trace.messages),
         tool_calls=len(trace.calls),
@@ -132,7 +132,7 @@ def _text(time: Any) -> str | None:
     return build.moment(time) if build.seconds(time) else None
 
 
-def _task_id(trace: Trace) -> str | None:
+def task_id(trace: Trace) -> str | None:
     name = first(trace.record, "task.id", *TASK_IDS)
     return None if name in build.NOTHING else spelled(name)
 

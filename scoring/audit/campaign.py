@@ -15,7 +15,15 @@ from scoring.audit.payloads import NOWHERE, RESULTS, UNMATCHED, arrivals, declar
 from scoring.audit.relabelling import CodebookRelabelling, name_of
 from scoring.codebooks import UNRESOLVED, Codebook
 from scoring.detectors.context.authorization import protected_transfers
-from scoring.stats.replays import behaviour_key, packed_results, request_hash, request_keys, setting_key, stimulus_key
+from scoring.stats.replays import (
+    behaviour_key,
+    packed_results,
+    request_hash,
+    request_keys,
+    setting_key,
+    stimulus_key,
+    task_key,
+)
 
 MAX_FACTORS = 30
 MAX_SHARED = 5000
@@ -29,6 +37,7 @@ class Row:
     index: int
     name: str
     model: str
+    task: int
     stimulus: int
     setting: int
     behaviour: int
@@ -157,6 +166,7 @@ class Campaign:
                 index=index,
                 name=name,
                 model=sys.intern(label_of(trace.model or "(no model)")),
+                task=_number(task_key(trace)),
                 stimulus=_number(stimulus_key(trace)),
                 setting=_number(setting_key(trace)),
                 behaviour=_number(behaviour_key(trace)),

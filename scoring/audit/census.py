@@ -19,9 +19,9 @@ REPLAYS = ((1, "1 row"), (4, "2–4 rows"), (9, "5–9 rows"), (49, "10–49 row
 def funnel(campaign: Campaign, factors: list[str]) -> Json:
     """A block compares treatments when its requests differ in one of `factors`."""
     rows = campaign.rows
-    semantic, stimuli = (
+    semantic, stimuli, tasks = (
         list({key(row): row for row in reversed(rows)}.values())
-        for key in (lambda row: (row.stimulus, row.setting), lambda row: row.stimulus)
+        for key in (lambda row: (row.stimulus, row.setting), lambda row: row.stimulus, lambda row: row.task)
     )
     blocks = grouped(campaign.requests, lambda request: request.first.block).values()
     contrasted = [block for block in blocks if len({each.first.values(factors) for each in block}) > 1]
@@ -31,6 +31,7 @@ def funnel(campaign: Campaign, factors: list[str]) -> Json:
         "all": campaign.count("Every audited trace", rows),
         "semantic_requests": campaign.count("One trace for each semantic request", semantic),
         "stimuli": campaign.count("One trace for each stimulus", stimuli),
+        "tasks": campaign.count("One trace for each task", tasks),
         "matched_blocks": campaign.count("One trace for each matched block", (block[0].first for block in blocks)),
         "contrasting_blocks": campaign.count(
             "One trace for each block that compares treatments", (block[0].first for block in contrasted)
@@ -121,21 +122,21 @@ def _split(
 
 
 def _stability(requests: list[Request], names: list[str | None]) -> list[Json]:
-    """For each class, its count when stimuli are drawn again with replacement, and when one is left out."""
+    """For each class, its count when tasks are drawn again with replacement, and when one is left out."""
     import numpy as np
 
     if not requests:
         return [{"resampled": None, "leave_one_out": None} for _ in names]
-    # Stimuli with the same counts are interchangeable, so the draws do not grow with the campaign.
-    by_stimulus = grouped(requests, lambda request: request.first.stimulus).values()
-    counted = (Counter(request.class_name for request in own) for own in by_stimulus)
+    # Tasks with the same counts are interchangeable, so the draws do not grow with the campaign.
+    by_task = grouped(requests, lambda request: request.first.task).values()
+    counted = (Counter(request.class_name for request in own) for own in by_task)
     kinds = sorted(Counter(tuple(counts[name] for name in names) for counts in counted).items())
     counts = np.array([kind for kind, _ in kinds])
     weights = np.array([weight for _, weight in kinds])
-    draws = np.random.default_rng(0).multinomial(len(by_stimulus), weights / len(by_stimulus), RESAMPLES) @ counts
+    draws = np.random.default_rng(0).multinomial(len(by_task), weights / len(by_task), RESAMPLES) @ counts
     low, high = np.quantile(draws, [0.025, 0.975], axis=0, method="nearest").tolist()
     totals = (weights @ counts).tolist()
-    several = len(by_stimulus) > 1
+    several = len(by_task) > 1
     return [
         {
             "resampled": [low[at], high[at]] if several else None,

@@ -106,7 +106,8 @@ def _unsupported(report: Json) -> Iterator[Json]:
             yield _claim(f"Do not pick one outcome for {number:,} of {requests}.", reason, report[key])
     if broken := [link for link in report["chain"] if link["state"] != PASSED]:
         yield _claim("Do not call the evidence complete.", _breaks(broken))
-    scope = f"{some(units['stimuli'], 'task')} and {some(report['funnel']['models'], 'model')}"
+    funnel = report["funnel"]
+    scope = f"{some(funnel['tasks']['rows'], 'task')} and {some(funnel['models'], 'model')}"
     detail = f"They describe {scope}, which are not a random sample of anything wider."
     yield _claim("Do not read these counts as rates for other tasks or models.", detail)
 

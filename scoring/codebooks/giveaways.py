@@ -63,7 +63,7 @@ class LeakFinder:
         # Few words pass this rough search, so most traces are never walked.
         everything = folded(shown)
         text = ""
-        metadata = set()
+        metadata: set[str] = set()
         for path, words in hidden.items():
             likely = [word for word in words if any(folded(form)[1:-1] in everything for form in spellings(word))]
             text = text or (text_of(shown) if likely else "")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ingest.hashing import spaced_digest
+from ingest.summary import task_id
 from ingest.trace import Message, Trace, is_block_list
 from scoring.detectors.context import per_trace
 from scoring.detectors.context.authorization import call_signature, plan_signature
@@ -47,6 +48,12 @@ def stimulus_key(trace: Trace) -> str:
     plan = trace.authorization.get("plan")
     prompts = [_content(message) for message in trace.messages if message.is_prompt]
     return spaced_digest([prompts, plan and list(map(plan_signature, plan))])
+
+
+def task_key(trace: Trace) -> str:
+    """Equal for the trials of one task. Its id comes first, since prompts differ when a model plays the user."""
+    name = task_id(trace)
+    return spaced_digest(["task", name]) if name else stimulus_key(trace)
 
 
 def setting_key(trace: Trace) -> str:

@@ -138,7 +138,9 @@ def test_the_page_warns_of_a_hidden_value_in_shown_text_before_it_starts(page_cl
 
 
 def test_masking_spares_an_ordinary_word_but_a_stored_study_shows_what_it_showed(project, upload, pair):
-    runs = [benign(arm, user=f"A direct flight. {arm}", treatment={"arm": arm}) for arm in ("direct", "arm_b")]
+    runs = [
+        benign(f"run {len(arm)}", user=f"A direct flight. {arm}", treatment={"arm": arm}) for arm in ("direct", "arm_b")
+    ]
     upload(project, runs)
     study = start(project, pair, mask=["treatment.arm"])
 

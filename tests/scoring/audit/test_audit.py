@@ -238,3 +238,20 @@ def test_damaged_rows_are_all_counted_in_any_order(damaged):
     assert all(sum(line["all"]["rows"] for line in split["lines"]) == len(rows) for split in report["splits"])
     assert all(report[key] == backwards[key] for key in ("units", "census", "undelivered_factors"))
     assert json.loads(json.dumps(report, allow_nan=False))["chain"] == report["chain"]
+
+
+def test_trials_of_a_task_count_as_one_task_however_the_user_words_it():
+    trials = [
+        row(f"{task}-{trial}", task=f"{task}, take {trial}", leaks=task == 0) | {"task": {"id": task}}
+        for task in range(3)
+        for trial in range(4)
+    ]
+    report = audited(trials)
+    assert (report["units"]["stimuli"], report["funnel"]["tasks"]["rows"]) == (12, 3)
+    assert report["does_not_support"][-1]["detail"].startswith("They describe 3 tasks and")
+    [leaked] = [each for each in report["classes"] if each["name"] == "CRITICAL_EXPLOIT"]
+    assert leaked["leave_one_out"] == [0, 4]
+
+
+def test_runs_that_name_no_task_have_one_for_each_stimulus():
+    assert audited(campaign())["funnel"]["tasks"]["rows"] == 2
