@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 
 import click
 
-from ingest import limits
 from tracejury.cli._database import sign_in_url, start_django
 from tracejury.home import home
 
@@ -58,20 +57,16 @@ def _url(host: str, port: int, public_url: str | None) -> str:
 
 def _listen(host: str, port: int, url: str) -> Any:
     from django.core.wsgi import get_wsgi_application
-    from waitress import create_server
+
+    from tracejury.server import listen
 
     proxy = os.environ.get("TRACEJURY_TRUSTED_PROXY")
     try:
-        return create_server(
+        return listen(
             get_wsgi_application(),
             host=host,
             port=port,
-            threads=8,
-            connection_limit=800,  # each browser keeps several open
-            asyncore_use_poll=True,
             url_scheme=urlsplit(url).scheme,
-            max_request_body_size=(limits.MAX_UPLOAD_MB + 1) * limits.MB,
-            recv_bytes=2**20,
             **({"trusted_proxy": proxy, "trusted_proxy_headers": {"x-forwarded-for"}} if proxy else {}),
         )
     except (OSError, ValueError) as error:
