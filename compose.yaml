@@ -4,7 +4,9 @@ x-tracejury: &tracejury
   restart: unless-stopped
   init: true
   environment:
-    DATABASE_URL: postgres://tracejury:${POSTGRES_PASSWORD:?set it in .env}@postgres/tracejury
+    DATABASE_URL: postgres://tracejury@postgres/tracejury
+    # Apart from the URL, where characters such as / and # have a meaning.
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     CELERY_BROKER_URL: redis://redis/0
     TRACEJURY_SECRET_KEY: ${TRACEJURY_SECRET_KEY:?set it in .env}
     TRACEJURY_PUBLIC_URL: ${TRACEJURY_PUBLIC_URL:-http://127.0.0.1:8000}

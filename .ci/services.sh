@@ -13,6 +13,7 @@ install_services() {
     command -v redis-server >/dev/null || missing+=(redis-server)
     command -v chromium >/dev/null || missing+=(chromium)
     [[ -x /usr/sbin/nginx ]] || missing+=(nginx)
+    [[ -x /usr/sbin/pgbouncer ]] || missing+=(pgbouncer)
     command -v openssl >/dev/null || missing+=(openssl)
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || sudo=(sudo --non-interactive)
