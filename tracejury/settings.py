@@ -1,4 +1,4 @@
-"""Django's settings. All that a user can change comes from the environment: see docs/running.md."""
+"""Django's settings. All that a user can change comes from the environment: see docs/deploying.md."""
 
 import os
 from pathlib import Path

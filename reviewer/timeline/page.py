@@ -25,6 +25,8 @@ def render_with_timeline(
 
     That part loads the rest of the trace from the page's own URL, or from `timeline_url` in the context, by adding
     `?timeline=…`. Those requests are answered here too, so they pass whatever check the page passed.
+
+    In the browser, `#timeline` holds the current step in `data-step`, and sends `timeline:step` when that changes.
     """
     return render_with_notes(request, template, context, Notes(Outline(trace), findings))
 

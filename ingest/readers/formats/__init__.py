@@ -1,4 +1,10 @@
-"""Every format besides the native one. The first that recognises a record reads it, so the narrower come first."""
+"""Every format besides the native one. The first that recognises a record reads it, so the narrower come first.
+
+A new format is a module with a `Format` or a `Log`, listed here. `ingest.readers.conversation` parses any vendor's
+messages and tools. A reader is never offered a record that `native.is_plain` accepts, and may assume that its record
+is well formed: whatever it trips over becomes that record's rejection. It gives a part that it does not know to
+`build.unread`. An example in tests/support/formats.py puts it under the round-trip and property tests.
+"""
 
 from ingest.readers.format import Format, Log
 from ingest.readers.formats import (
