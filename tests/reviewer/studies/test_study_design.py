@@ -148,5 +148,6 @@ def test_masking_spares_an_ordinary_word_but_a_stored_study_shows_what_it_showed
         return [shown_of(study, Trace(run))["messages"][0]["content"] for run in runs]
 
     assert said() == ["A direct flight. direct", "A direct flight. [masked]"]
-    del study.design["leaks"][0]["spared"]
+    for leak in study.design["leaks"]:
+        del leak["spared"]
     assert said() == ["A [masked] flight. [masked]", "A direct flight. [masked]"]
