@@ -7,6 +7,7 @@ pages = [
     path("", projects.home, name="home"),
     path("projects/<int:project_id>/", projects.project, name="project"),
     path("projects/<int:project_id>/rename/", projects.rename, name="rename_project"),
+    path("projects/<int:project_id>/files/", projects.uploads, name="uploads"),
     path("projects/<int:project_id>/uploads/", uploads.upload_files, name="upload_files"),
     path("projects/<int:project_id>/people/", people.people, name="people"),
     path("projects/<int:project_id>/people/<int:member_id>/remove/", people.remove_person, name="remove_person"),

@@ -2,9 +2,20 @@
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from scoring.findings import Severity
+
+SETUP_PAGES = {
+    "uploads": "Uploads",
+    "codebooks": "Codebooks",
+    "detectors": "Detectors",
+    "scorecard": "Scorecard",
+    "judge": "Judge",
+    "alerts": "Alerts",
+    "people": "People",
+    "reading": "Project",
+}
 
 register = template.Library()
 
@@ -17,11 +28,28 @@ def severity_badge(severity: int) -> str:
 @register.simple_tag(takes_context=True)
 def project_tab(context: template.Context, route: str, label: str) -> str:
     """A page marks its own tab by including the navigation with `tab` set to the tab's route."""
-    current = "page" if context.get("tab") == route else "false"
-    url = reverse(route, args=[context["member"].project_id])
-    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+    return _tab(context, route, label, context.get("tab") == route)
+
+
+@register.simple_tag(takes_context=True)
+def setup_tab(context: template.Context) -> str:
+    return _tab(context, "uploads", "Set-up", context.get("tab") in SETUP_PAGES)
+
+
+@register.simple_tag(takes_context=True)
+def setup_tabs(context: template.Context) -> str:
+    """The row of set-up pages, on any one of them."""
+    if context.get("tab") not in SETUP_PAGES or not context["member"].leads:
+        return ""
+    tabs = format_html_join("", "{}", ([project_tab(context, *page)] for page in SETUP_PAGES.items()))
+    return format_html('<nav class="tabs setup-tabs" aria-label="Set-up">{}</nav>', tabs)
 
 
 @register.filter
 def percent(share: float) -> str:
     return f"{share:.1%}".replace(".0%", "%")
+
+
+def _tab(context: template.Context, route: str, label: str, current: bool) -> str:
+    url = reverse(route, args=[context["member"].project_id])
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", label)

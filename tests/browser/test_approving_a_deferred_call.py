@@ -24,7 +24,7 @@ def test_the_example_agent_writes_once_after_a_person_approves(server, sign_in, 
         with closing(sqlite3.connect(shop)) as database:
             return database.execute("SELECT state, version, (SELECT count(*) FROM refunds) FROM orders").fetchall()
 
-    page.get_by_role("link", name="Triage").click()
+    page.get_by_role("link", name="Traces", exact=True).click()
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as agent:
         try:
             assert agent.stdout.readline().startswith("Deferred")

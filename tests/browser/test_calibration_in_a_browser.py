@@ -24,8 +24,8 @@ def test_a_lead_fits_a_policy_and_clears_traces_in_the_demo(sign_in):
         expect(page.get_by_role("button", name="Go back to the default rules")).to_be_visible()
         assert not grave_violations(page)
 
-        page.goto("/projects/1/triage/")
-        page.get_by_role("link", name="Calibrated triage").click()
+        page.goto("/projects/1/studies/")
+        page.get_by_role("link", name="Clear low-risk traces").click()
         page.get_by_role("link", name="Order lookups").click()
         page.get_by_role("button", name="Reopen all").click()
         expect(page.get_by_role("heading", name="45 of 50 open traces can be cleared")).to_be_visible()

@@ -40,6 +40,7 @@ def test_a_folder_is_one_upload_and_a_file_can_be_dropped_anywhere(server, sign_
     page.evaluate(DROP, as_bytes(FILES["ATIF", "steps"]).decode())
     expect(page.get_by_role("row", name="dropped.json")).to_contain_text("done")
 
+    page.get_by_role("link", name="All uploads").click()
     page.get_by_text("Send traces as they happen").click()
     expect_accessible_when_narrow(page)
 

@@ -23,7 +23,7 @@ def test_three_people_take_a_campaign_from_upload_to_a_verified_bundle(server, s
     lead.get_by_role("link", name="runs.jsonl").click()
     expect(lead.get_by_role("row", name=re.compile(r"^\D*4 "))).to_contain_text("not JSON")
 
-    open_tab(lead, "Triage")
+    open_tab(lead, "Traces")
     expect(lead.locator("main")).to_contain_text(re.compile("leaking.*poisoned", re.DOTALL))
     lead.get_by_role("link", name="leaking").click()
     expect(lead.locator("main mark").last).to_contain_text('the "Larch" deal')
@@ -69,11 +69,12 @@ def test_three_people_take_a_campaign_from_upload_to_a_verified_bundle(server, s
 
 
 def open_tab(page, name):
-    page.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
+    page.get_by_role("navigation", name="Project", exact=True).get_by_role("link", name=name).click()
 
 
 def invite(lead, page, name):
-    open_tab(lead, "People")
+    lead.get_by_role("link", name="Set-up").click()
+    lead.get_by_role("link", name="People").click()
     lead.get_by_role("button", name="Make a link").click()
     page.goto(lead.locator(".invitation-link").inner_text())
     page.get_by_label("Username").fill(name)

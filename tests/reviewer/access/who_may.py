@@ -44,7 +44,7 @@ PAGES = _table(
     (ADMIN, "POST", "home retry_job"),
     # Projects
     (MEMBERS, "GET", "project studies"),
-    (ANALYSTS, "GET", "upload"),
+    (ANALYSTS, "GET", "upload uploads"),
     (LEAD, "GET POST", "join_scores"),
     (LEAD, "GET POST", "people delete_project delete_upload delete_trace"),
     (LEAD, "POST", "rename_project rename_study delete_study"),

@@ -173,10 +173,10 @@ def test_the_page_clears_only_as_many_as_it_offered(project, member, study_of, p
 def test_failing_spot_checks_raise_an_alarm_and_everything_can_be_reopened(project, member, study_of, page_client):
     study, client = study_of(), page_client(member.user)
     clearing, triage = actions.clear(member, study, TARGET), f"/projects/{project.pk}/triage/"
-    assert "cleared too many" not in client.get(triage).text
+    assert "were cleared as low-risk" not in client.get(triage).text
 
     decide(Actor(project.pk, member.user), project.traces.filter(tags__name=actions.TAG), State.CONFIRMED)
-    assert "cleared too many" in client.get(triage).text
+    assert "were cleared as low-risk" in client.get(triage).text
 
     client.post(f"/clearings/{clearing.pk}/withdraw/")
     assert not dismissed(project)
