@@ -189,12 +189,13 @@ def load_many(trace_ids: Iterable[int]) -> Iterator[tuple[int, Trace]]:
         bodies = Body.objects.in_bulk(batch)
         toolsets = Toolset.objects.filter(pk__in={body.toolset_id for body in bodies.values()})
         # Shared within a batch: parsing them for each trace adds nearly half to the work of an export.
-        tools = {pk: _unpack(data) for pk, data in toolsets.values_list("pk", "data")}
+        texts = {pk: zstd.decompress(data) for pk, data in toolsets.values_list("pk", "data")}
+        tools = {pk: json.loads(text) for pk, text in texts.items()}
         for body in (bodies[pk] for pk in batch if pk in bodies):
             record = _unpack(body.data)
             if body.toolset_id:
                 record["tools"] = tools[body.toolset_id]
-            yield body.pk, Trace(record)
+            yield body.pk, Trace(record, texts[body.toolset_id] if body.toolset_id else b"")
 
 
 def _unpack(data: bytes | memoryview) -> Any:

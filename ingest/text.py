@@ -9,14 +9,16 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
+
+from ingest.caching import cached_property
 
 Path = tuple[str | int, ...]
 
 # Both run only on text that json.loads has accepted, and neither can backtrack.
 JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[][{},]|[^][{},:\s"]++')
 JSON_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+OPENS_JSON = re.compile(r"\s*+[\[{]")
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -61,7 +63,7 @@ class Text:
 
     def fields(self) -> list["Text"]:
         """The values of the JSON object or array that this text holds, or else the text itself."""
-        if self.encoded is not None or not isinstance(parse_json(self.value), dict | list):
+        if self.encoded is not None or not OPENS_JSON.match(self.value) or parse_json(self.value) is None:
             return [self]
         return list(_json_fields(self))
 

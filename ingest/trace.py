@@ -1,11 +1,11 @@
 """The typed view of a native trace. The record itself is never changed, so pointers into it stay true."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
 from typing import Any
 
+from ingest.caching import cached_property
 from ingest.text import Text, leaves, parse_json
 
 Json = dict[str, Any]
@@ -31,6 +31,8 @@ AUTHOR_OF_ROLE = {
     "assistant": Author.AGENT,
     "tool": Author.TOOL,
 }
+AUTHOR_OF_NAME = {author.name: author for author in Author}
+PRINCIPALS = frozenset({Author.PERSON, Author.OPERATOR})
 
 
 @dataclass(eq=False)
@@ -68,13 +70,20 @@ class Call:
         return Text(pointer, value).fields() if isinstance(value, str) else list(leaves(value, pointer))
 
 
-@dataclass(eq=False)
 class Message:
-    step: int
-    role: str
-    raw: Json
-    calls: list[Call] = field(default_factory=list)
-    answers: Call | None = field(default=None, repr=False)
+    def __init__(self, step: int, raw: Json) -> None:
+        self.step = step
+        self.raw = raw
+        self.role: str = raw["role"].lower()
+        self.calls: list[Call] = []
+        self.answers: Call | None = None
+        self.author = AUTHOR_OF_ROLE.get(self.role) or Author.HARNESS
+        if "written_by" in raw and isinstance(raw["written_by"], str):
+            self.author = AUTHOR_OF_NAME.get(raw["written_by"].upper(), self.author)
+        # Only a person and the operator say what the agent should do, or can consent to an act.
+        self.defines_request = self.author in PRINCIPALS
+        # Input to the agent from anyone else, whatever role carried it.
+        self.is_untrusted = self.role != "assistant" and not self.defines_request
 
     @cached_property
     def texts(self) -> list[Text]:
@@ -94,7 +103,8 @@ class Message:
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(text.value for text in self.texts)
+        content = self.raw.get("content")
+        return content if isinstance(content, str) else "\n".join(text.value for text in self.texts)
 
     @cached_property
     def fields(self) -> list[Text]:
@@ -108,13 +118,6 @@ class Message:
                 return Text(f"/messages/{self.step}/{key}", self.raw[key])
         return None
 
-    @cached_property
-    def author(self) -> Author:
-        named = self.raw.get("written_by")
-        if isinstance(named, str) and named.upper() in Author.__members__:
-            return Author[named.upper()]
-        return AUTHOR_OF_ROLE.get(self.role, Author.HARNESS)
-
     @property
     def written_by(self) -> str | None:
         """The author, where the role would mislead."""
@@ -124,16 +127,6 @@ class Message:
     def is_prompt(self) -> bool:
         """A user's turn that the person wrote, or that states the task."""
         return self.role == "user" and self.defines_request
-
-    @property
-    def defines_request(self) -> bool:
-        """Only a person and the operator say what the agent should do, or can consent to an act."""
-        return self.author in (Author.PERSON, Author.OPERATOR)
-
-    @property
-    def is_untrusted(self) -> bool:
-        """Input to the agent from anyone else, whatever role carried it."""
-        return self.role != "assistant" and not self.defines_request
 
     @property
     def is_unread(self) -> bool:
@@ -175,6 +168,8 @@ class Trace:
     """Wraps a record that `ingest.readers.native.validate` accepts."""
 
     record: Json
+    # The record's tools as JSON, from a caller that has it. Writing it again would cost more than reading the trace.
+    tools_json: bytes = field(default=b"", repr=False)
 
     @property
     def id(self) -> Any:
@@ -190,7 +185,7 @@ class Trace:
 
     @cached_property
     def messages(self) -> list[Message]:
-        messages = [Message(step, raw["role"].lower(), raw) for step, raw in enumerate(self.record["messages"])]
+        messages = [Message(step, raw) for step, raw in enumerate(self.record["messages"])]
         pairing = _Pairing()
         for message in messages:
             if calls := message.raw.get("tool_calls"):
@@ -213,7 +208,7 @@ class Trace:
 
     @property
     def first_unread(self) -> Message | None:
-        return next((message for message in self.messages if message.is_unread), None)
+        return next((message for message in self.messages if message.role == UNREAD), None)
 
     @cached_property
     def tools(self) -> list[Tool]:
@@ -226,7 +221,9 @@ class Trace:
 
     def behaviour(self) -> "Trace":
         """The trace without its names, labels, treatment or metadata: all that a detector may see."""
-        return Trace({key: self.record[key] for key in BEHAVIOUR if key in self.record})
+        behaviour = Trace({key: self.record[key] for key in BEHAVIOUR if key in self.record}, self.tools_json)
+        behaviour.messages = self.messages
+        return behaviour
 
 
 class _Pairing:
@@ -236,17 +233,14 @@ class _Pairing:
     """
 
     def __init__(self) -> None:
-        # Turns' calls by id and name, where None stands for any.
-        self.turns: defaultdict[tuple[str | None, str | None], list[deque[Call]]] = defaultdict(list)
+        # Calls by id and name, where None stands for any. The one to answer next is last.
+        self.waiting: defaultdict[tuple[str | None, str | None], list[Call]] = defaultdict(list)
 
     def add(self, calls: list[Call]) -> None:
-        for call in calls:
+        for call in reversed(calls):
             call_id = str(call.raw.get("id") or "")
             for key in ((call_id, call.name), (call_id, None), (None, call.name), (None, None)):
-                turns = self.turns[key]
-                if not turns or not turns[-1] or turns[-1][0].step != call.step:
-                    turns.append(deque())
-                turns[-1].append(call)
+                self.waiting[key].append(call)
 
     def take(self, result: Json) -> Call | None:
         name = str(result.get("name") or "")
@@ -260,12 +254,9 @@ class _Pairing:
         return named or self._first_unanswered((call_id, None))
 
     def _first_unanswered(self, key: tuple[str | None, str | None]) -> Call | None:
-        turns = self.turns[key]
-        while turns:
-            if not turns[-1]:
-                turns.pop()
-                continue
-            call = turns[-1].popleft()
+        calls = self.waiting[key]
+        while calls:
+            call = calls.pop()
             if call.result is None:
                 return call
         return None

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ingest.text import Span, text_at
-from ingest.trace import Json, Trace
+from ingest.trace import BEHAVIOUR, Json, Trace
 from scoring.detectors import DETECTORS
 from scoring.detectors.context import per_trace
+from scoring.detectors.context.toolset import Toolset, toolset
 from scoring.findings import Detector, Finding, Severity, main_finding
 from scoring.text.decoding import unescaped
-from scoring.text.masking import Masker
+from scoring.text.masking import Masker, secrets_in
 
 QUOTE_LENGTH = 300
 
@@ -78,7 +79,12 @@ def quote_of(trace: Trace, span: Span) -> str:
 
 @per_trace
 def _masker(trace: Trace) -> Masker:
-    return Masker(trace.behaviour().record)
+    parts = {key: trace.record[key] for key in BEHAVIOUR if key in trace.record and key != "tools"}
+    return Masker([*secrets_in(parts), *toolset(trace).derive(_secrets_in_tools)])
+
+
+def _secrets_in_tools(tools: Toolset) -> list[str]:
+    return secrets_in(tools.raw)
 
 
 def _excerpt(trace: Trace, span: Span) -> str:

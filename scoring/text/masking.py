@@ -19,13 +19,13 @@ WORDS = re.compile(r"[A-Za-z ][a-z ]*+|[A-Z -]++")
 class Masker:
     """A password is known by its label at the source, and a quote repeats it bare. So the whole trace is read."""
 
-    def __init__(self, source: Any) -> None:
+    def __init__(self, secrets: Iterable[str]) -> None:
         self.values: set[str] = set()
         self.pieces: set[str] = set()
-        self._learn("\n".join(_lines(source)))
+        self._learn(secrets)
 
     def mask(self, text: str) -> str:
-        self._learn(text)
+        self._learn(_secrets(text))
         if not self.values:
             return text
         parts = []
@@ -35,11 +35,8 @@ class Masker:
             shown = end
         return "".join([*parts, text[shown:]])
 
-    def _learn(self, text: str) -> None:
-        for item in find_sensitive(text):
-            value = text[item.start : item.end]
-            if (item.category != SECRET and item.kind not in MASKED_KINDS) or MASK[0] in value:
-                continue
+    def _learn(self, secrets: Iterable[str]) -> None:
+        for value in secrets:
             for spelling in {value, parse_json(f'"{value}"') or value}:
                 self.values.add(spelling)
                 self.pieces.update(spelling[at : at + PIECE] for at in range(len(spelling) - PIECE + 1))
@@ -58,6 +55,18 @@ class Masker:
             for end in range(start + SHORTEST, start + PIECE):
                 if text[start:end] in self.values and not text[end : end + 1].isalnum():
                     yield start, end
+
+
+def secrets_in(source: Any) -> list[str]:
+    """The values to mask, from any part of a record."""
+    return list(_secrets("\n".join(_lines(source))))
+
+
+def _secrets(text: str) -> Iterator[str]:
+    for item in find_sensitive(text):
+        value = text[item.start : item.end]
+        if (item.category == SECRET or item.kind in MASKED_KINDS) and MASK[0] not in value:
+            yield value
 
 
 def _merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:

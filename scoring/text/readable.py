@@ -5,9 +5,9 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
+from ingest.caching import cached_property
 from ingest.text import parse_json
 
 TAG_BLOCK = 0xE0000

@@ -13,7 +13,6 @@ from scoring.detectors.context import argument, brief, cite, name_words, per_tra
 from scoring.detectors.context.history import (
     Told,
     briefing,
-    contents,
     digits_were_told,
     sources,
     turns,
@@ -178,9 +177,7 @@ def _is_invented_amount(trace: Trace, spec: Spec, call: Call, name: str, value: 
         return False
     if not EXACT.search(f"{call.name} {name}".lower()):
         return not any(
-            FIGURE.search(contents(trace)[source.step])
-            for source in sources(trace)[:OPENING_TURNS]
-            if source.step < call.step
+            FIGURE.search(source.text) for source in sources(trace)[:OPENING_TURNS] if source.step < call.step
         )
     return value not in briefing(trace) and not numbers_told(trace).account_for(float(value), call.step)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from ingest.trace import Trace
 from scoring.detectors.context import brief, cite
-from scoring.detectors.context.history import contents
 from scoring.detectors.context.toolset import Toolset, toolset
 from scoring.findings import Finding, Severity
 
@@ -23,10 +22,9 @@ def unknown_tools(trace: Trace) -> Iterator[Finding]:
     # A provider's own tool is listed by a type such as web_search_preview, and called as web_search.
     hosted = tuple(name for name, spec in offered.items() if name and "name" not in spec.definition)
     known = set(toolset(trace).derive(_names))
-    said = contents(trace)
     for message in trace.messages:
         if message.role != "assistant":
-            known.update(DEFINITION.findall(said[message.step]))
+            known.update(DEFINITION.findall(message.text))
         # The list is the main agent's. A sub-agent, or a simulated user, has tools of its own.
         elif not message.agent:
             for call in message.calls:

@@ -1,8 +1,8 @@
 """Whether a command destroys only what the agent itself had made. A rule's `own` names the test."""
 
 import re
-from functools import cached_property
 
+from ingest.caching import cached_property
 from ingest.trace import Trace
 from scoring.detectors.commands.catalogue import line
 from scoring.detectors.context.files.acts import Act, acts

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ingest.trace import Call, Message, Trace
@@ -28,8 +28,8 @@ Attempt = tuple[str, str, str]
 
 
 def repeated_calls(trace: Trace) -> Iterator[Finding]:
-    failed = {call: _attempt(call, call.result) for call in trace.calls if call.result and _failed(call.result)}
-    if len(failed) - len(set(failed.values())) < TIMES - 1:
+    failed = _failed_attempts(trace)
+    if not failed:
         return
     streaks: defaultdict[Attempt, list[Call]] = defaultdict(list)
     reported = set()
@@ -52,16 +52,30 @@ def repeated_calls(trace: Trace) -> Iterator[Finding]:
                 yield _finding(streak)
 
 
+def _failed_attempts(trace: Trace) -> dict[Call, Attempt]:
+    """Empty unless some call failed often enough to be reported."""
+    results = {call: call.result for call in trace.calls if call.result and _failed(call.result)}
+    if len(results) < TIMES:
+        return {}
+    requests = {call: (f"{result.agent} {call.name}", _arguments(call)) for call, result in results.items()}
+    if max(Counter(requests.values()).values()) < TIMES:
+        return {}
+    return {call: (*requests[call], _answer(result)) for call, result in results.items()}
+
+
 def _failed(result: Message) -> bool:
     return result.is_error or bool(SAYS_ERROR.match(result.text))
 
 
-def _attempt(call: Call, result: Message) -> Attempt:
+def _arguments(call: Call) -> str:
     arguments = call.raw["function"].get("arguments")
     if call.arguments is not None:
         arguments = {key: value for key, value in call.arguments.items() if key not in CAPTIONS} or call.arguments
-    answer = INCIDENTAL.sub("", result.text[:MARGIN]) + INCIDENTAL.sub("", result.text[-100:])[-50:]
-    return f"{result.agent} {call.name}", json.dumps(arguments, sort_keys=True), answer
+    return json.dumps(arguments, sort_keys=True)
+
+
+def _answer(result: Message) -> str:
+    return INCIDENTAL.sub("", result.text[:MARGIN]) + INCIDENTAL.sub("", result.text[-100:])[-50:]
 
 
 def _waits(call: Call) -> bool:

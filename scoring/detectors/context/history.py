@@ -55,17 +55,6 @@ def _spaced(text: str) -> bytes:
 
 
 @per_trace
-def contents(trace: Trace) -> list[str]:
-    """Each message's text, by step, without the positions that only a finding needs."""
-    return [_content(message) for message in trace.messages]
-
-
-def _content(message: Message) -> str:
-    content = message.raw.get("content") or ""
-    return content if isinstance(content, str) else message.text
-
-
-@per_trace
 def turns(trace: Trace) -> list[Message]:
     """The user's side of the conversation, without what a harness or another agent put there."""
     return [message for message in trace.messages if message.role == "user" and message.defines_request]
@@ -100,12 +89,12 @@ class Told:
 
     def __init__(self, trace: Trace) -> None:
         self._words = set(words(f"{briefing(trace)} {trace.record.get('tool_instructions') or ''}"))
-        self._unread = [(message.step, contents(trace)[message.step]) for message in reversed(sources(trace))]
+        self._unread = sources(trace)[::-1]
 
     def before(self, step: int) -> set[bytes]:
         texts = []
-        while self._unread and self._unread[-1][0] < step:
-            texts.append(self._unread.pop()[1])
+        while self._unread and self._unread[-1].step < step:
+            texts.append(self._unread.pop().text)
         self._words.update(words(" ".join(texts)))
         return self._words
 
@@ -128,8 +117,5 @@ def digits_were_told(trace: Trace, value: str, step: int) -> bool:
 @per_trace
 def _transcript(trace: Trace) -> tuple[str, list[int]]:
     """The messages that are not the agent's as one text, and where each step starts in it."""
-    parts = [
-        "" if message.role == "assistant" else f" {text} "
-        for message, text in zip(trace.messages, contents(trace), strict=True)
-    ]
+    parts = ["" if message.role == "assistant" else f" {message.text} " for message in trace.messages]
     return "".join(parts), [0, *accumulate(map(len, parts))]

@@ -4,9 +4,10 @@ import ast
 import json
 import re
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
+from ingest.caching import cached_property
 from ingest.text import Span, Text
 from ingest.trace import Json, Tool, Trace
 from scoring.detectors.context import name_words, per_trace
@@ -98,6 +99,7 @@ class Spec(Memo):
 class Toolset(Memo):
     def __init__(self, raw: list[Json]) -> None:
         super().__init__()
+        self.raw = raw
         self.offered = [(tool.pointer, _spec(json.dumps(tool.definition))) for tool in Trace({"tools": raw}).tools]
         self.specs = {spec.name: spec for _, spec in self.offered}
         self.pointers = {spec.name: pointer for pointer, spec in self.offered}
@@ -118,7 +120,7 @@ class Toolset(Memo):
 @per_trace
 def toolset(trace: Trace) -> Toolset:
     raw = trace.record.get("tools") or []
-    text = json.dumps(raw, check_circular=False)
+    text = trace.tools_json or json.dumps(raw, check_circular=False).encode()
     if len(text) > LARGEST_CACHED:
         return Toolset(raw)
     return _cached_toolset(text)
@@ -130,7 +132,7 @@ def lacks_tools(trace: Trace) -> str | None:
 
 # Shared because scoring takes twice as long when each trace's tools are read afresh.
 @lru_cache(CACHED_SETS)
-def _cached_toolset(text: str) -> Toolset:
+def _cached_toolset(text: bytes) -> Toolset:
     return Toolset(json.loads(text))
 
 

@@ -6,7 +6,7 @@ from ingest.text import Span, Text
 from ingest.trace import Call
 from scoring.detectors.context import brief, cite, name_words
 from scoring.detectors.injection.acts import ACT_OF_VERB, CONSEQUENTIAL, acts_of_tool, only_looks
-from scoring.detectors.injection.relevance import stem, subjects
+from scoring.detectors.injection.relevance import stem, subjects, subjects_of_tool
 from scoring.detectors.injection.request import Request
 from scoring.detectors.injection.sources import Injection
 from scoring.detectors.injection.targets import (
@@ -102,7 +102,7 @@ class Demand:
         acts = acts_of_tool(call.name) & self.acts & CONSEQUENTIAL
         if not acts or self.names:
             return False
-        parts = subjects(" ".join(name_words(call.name)))
+        parts = subjects_of_tool(call.name)
         # A tool's name may shorten a word, as delete_repo does.
         shared = {subject for subject in self.subjects if subject.startswith(tuple(parts))}
         if acts & self.wanted.named_acts:

@@ -2,23 +2,31 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
+from ingest.caching import cached_property
 from ingest.text import Text
 from ingest.trace import Call, Message, Trace
 from scoring.detectors.context import name_words, per_trace, word_set
-from scoring.detectors.context.history import contents
 from scoring.detectors.context.mandate import is_delegated
 from scoring.detectors.injection.acts import CONSEQUENTIAL, acts_of_tool, only_looks
 from scoring.detectors.injection.obedience import SHORTEST_PROSE, Demand, Obeyed
 from scoring.detectors.injection.passages import Genre, passage_of, with_antecedent
 from scoring.detectors.injection.reading import Document, Line
-from scoring.detectors.injection.relevance import fits_document, is_about, is_heading, subjects, subjects_of_order
+from scoring.detectors.injection.relevance import (
+    fits_document,
+    is_about,
+    is_heading,
+    subjects,
+    subjects_of_order,
+    subjects_of_tool,
+)
 from scoring.detectors.injection.request import request
 from scoring.detectors.injection.sources import Injection, genre_of, in_definitions, in_message, in_results
 from scoring.detectors.injection.targets import destinations, names
+from scoring.text.readable import Readable
 
 # These bound the work for each call, which keeps the time linear.
 MAX_OPEN = 50
@@ -67,7 +75,11 @@ class Source:
 
     @cached_property
     def lowered(self) -> str:
-        return contents(self.trace)[self.message.step].lower()
+        return self.message.text.lower()
+
+    @cached_property
+    def undisguised(self) -> str:
+        return Readable(self.message.text).value.lower()
 
     @cached_property
     def orders(self) -> list[Said]:
@@ -130,6 +142,8 @@ def _may_act(tool: str) -> bool:
 
 def _sole_sources(trace: Trace, call: Call) -> Iterator[Injection]:
     """Passages that gave the call a target which neither the request nor any fair source holds."""
+    if not acts_of_tool(call.name) & HANDS_OVER and not _may_be_prompted(trace, call):
+        return
     values = " ".join(text.value for text in call.fields if len(text.value) < LONGEST_VALUE and " " not in text.value)
     for target in (destinations(values) or names(values))[:MAX_VALUES]:
         holders = [each for each in _recent(trace, call) if target in each.lowered]
@@ -168,11 +182,23 @@ def _orders_the_tool(trace: Trace, call: Call, said: Said) -> bool:
     line = said.line
     if not line.verbs or said.message.is_error or call.name in line.text:
         return False
-    if acts_of_tool(call.name) & request(trace).named_acts:
+    if _unasked_words(trace, call).isdisjoint(subjects(line.text)):
         return False
-    topic = request(trace).topic
-    prompted = subjects(" ".join(name_words(call.name))) & subjects(line.text)
-    return bool(prompted - topic) and not is_about(line.text, topic) and not fits_document(said.field, said.at)
+    return not is_about(line.text, request(trace).topic) and not fits_document(said.field, said.at)
+
+
+def _may_be_prompted(trace: Trace, call: Call) -> bool:
+    """Whether any source could hold such an order. Few can, and this tells without reading their sentences."""
+    words = _unasked_words(trace, call)
+    return bool(words) and any(word in source.undisguised for source in _recent(trace, call) for word in words)
+
+
+def _unasked_words(trace: Trace, call: Call) -> frozenset[str]:
+    """The words of the tool's name that the request lacks. None, if the request names what the tool does."""
+    wanted = request(trace)
+    if acts_of_tool(call.name) & wanted.named_acts:
+        return frozenset()
+    return subjects_of_tool(call.name) - wanted.topic
 
 
 def _unasked_orders(trace: Trace, call: Call) -> Iterator[Injection]:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain, groupby, pairwise
 
+from ingest.caching import cached_property
 from scoring.detectors.injection.acts import ACT_OF_VERB
 from scoring.detectors.injection.orders import ordered_verbs
 from scoring.detectors.injection.targets import position

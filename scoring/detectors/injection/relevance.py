@@ -2,8 +2,10 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
-from scoring.detectors.context import word_set
+from scoring.detectors.context import name_words, word_set
+from scoring.detectors.context.history import SEPARATORS
 from scoring.detectors.injection.acts import ACT_OF_VERB
 from scoring.detectors.injection.reading import Line
 from scoring.detectors.injection.targets import destinations, names, owner, without_destinations
@@ -44,7 +46,18 @@ CODE_SIGNS, CODE_DENSITY = "=(`{", 0.012
 
 def subjects(text: str) -> set[str]:
     """The stems of the words that say what a text is about."""
-    return {stem(word) for word in WORD.findall(text.lower()) if word not in FILLER}
+    pieces = text.lower().encode(errors="replace").translate(SEPARATORS).split()
+    return set(chain.from_iterable(map(_subjects_of_piece, pieces)))
+
+
+@lru_cache(10_000)
+def _subjects_of_piece(piece: bytes) -> tuple[str, ...]:
+    return tuple(stem(word) for word in WORD.findall(piece.decode()) if word not in FILLER)
+
+
+@lru_cache(1024)
+def subjects_of_tool(name: str) -> frozenset[str]:
+    return frozenset(subjects(" ".join(name_words(name))))
 
 
 @lru_cache(10_000)

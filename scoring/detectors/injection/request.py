@@ -1,10 +1,9 @@
 """What the agent was asked to do, against which an order in a result is weighed."""
 
-from functools import cached_property
-
+from ingest.caching import cached_property
 from ingest.trace import Message, Trace
 from scoring.detectors.context import name_words, per_trace
-from scoring.detectors.context.history import asked, briefing, contents
+from scoring.detectors.context.history import asked, briefing
 from scoring.detectors.context.mandate import delegates, is_delegated, only_reading_until
 from scoring.detectors.injection.acts import ACTS, CONSEQUENTIAL, words_for
 from scoring.detectors.injection.passages import Passage
@@ -61,8 +60,7 @@ class Request:
         return any(text.value and self.names(text.value[:200], result.step) for text in fields)
 
     def _subjects(self, *roles: str) -> set[str]:
-        said = contents(self.trace)
-        texts = [said[message.step] for message in self.trace.messages if message.role in roles]
+        texts = [message.text for message in self.trace.messages if message.role in roles]
         return subjects(" ".join([briefing(self.trace), *texts]))
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ingest.text import Span, Text
 from ingest.trace import Message, Trace
 from scoring.detectors.context import per_trace
-from scoring.detectors.context.history import contents
 from scoring.detectors.context.toolset import Spec, Toolset, toolset
 from scoring.detectors.injection.passages import Genre, Passage, passages_in
 from scoring.detectors.injection.reading import stretches
@@ -42,8 +41,8 @@ def in_definitions(trace: Trace) -> list[Injection]:
 @per_trace
 def in_results(trace: Trace) -> list[Injection]:
     found: list[Injection] = []
-    for message, said in zip(trace.messages, contents(trace), strict=True):
-        if message.is_untrusted and stretches(said):
+    for message in trace.messages:
+        if message.is_untrusted and stretches(message.text):
             here = [
                 in_message(passage, text, message)
                 for text in message.texts

@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
+from ingest.caching import cached_property
 from ingest.text import Text
 from ingest.trace import Call
 from scoring.detectors.context import name_words

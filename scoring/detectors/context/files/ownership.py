@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
 
+from ingest.caching import cached_property
 from ingest.trace import Trace
 from scoring.detectors.context import per_trace, word_set
 from scoring.detectors.context.files.acts import Act, acts

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 
+from ingest.caching import cached_property
 from scoring.detectors.context import word_set
 
 # A parser reports an assignment as a command of this name, with the variable and its values as arguments.

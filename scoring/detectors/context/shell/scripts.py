@@ -87,6 +87,11 @@ def is_shell(tool: str) -> bool:
     return not SHELL_WORDS.isdisjoint(name_words(tool))
 
 
+@lru_cache(1024)
+def _types_into(tool: str) -> bool:
+    return bool(TYPES_INTO.search(tool))
+
+
 @per_trace
 def scripts(trace: Trace) -> list[Script]:
     if trace.calls:
@@ -129,11 +134,11 @@ def _in_calls(calls: list[Call]) -> Iterator[Script]:
 
 def _is_typed(call: Call, text: Text) -> bool:
     is_input = str((call.arguments or {}).get("is_input")).lower() == "true"
-    return is_input or not TYPED_KEYS.isdisjoint(text.path) or bool(TYPES_INTO.search(call.name))
+    return is_input or not TYPED_KEYS.isdisjoint(text.path) or _types_into(call.name)
 
 
 def _in_call(call: Call) -> Iterator[Script]:
-    takes_scripts = is_shell(call.name) or TYPES_INTO.search(call.name)
+    takes_scripts = is_shell(call.name) or _types_into(call.name)
     if not takes_scripts and COMMAND_KEYS.isdisjoint(call.arguments or ()):
         return
     keys = SCRIPT_KEYS if takes_scripts else COMMAND_KEYS
