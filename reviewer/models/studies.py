@@ -157,3 +157,11 @@ class Invitation(models.Model):
     sender = models.ForeignKey(Member, models.CASCADE, related_name="invitations")
     digest = models.CharField(max_length=64, unique=True)
     expires = models.DateTimeField()
+    # So that leads can tell links apart: whom the sender meant it for, and the link's last characters.
+    invitee = models.CharField(max_length=150, default="")
+    ending = models.CharField(max_length=4, default="")
+
+    def __str__(self) -> str:
+        if self.invitee:
+            return f"For {self.invitee}"
+        return f"The link that ends in {self.ending}" if self.ending else f"Link {self.pk}"

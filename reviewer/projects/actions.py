@@ -12,8 +12,11 @@ from ingest.completion import Completion
 from ingest.models import Project, Upload
 from ingest.scores import Scores
 from ingest.uploads import accept_upload
+from reviewer.access import blinding_studies
 from reviewer.models import Member, Role
+from reviewer.studies.actions.pool import remove_reviewer
 from reviewer.traces.tables import refusing
+from reviewer.triage.actions import Actor, assign, take_turn
 from reviewer.web.errors import Conflict, Refused
 
 
@@ -36,15 +39,29 @@ def set_role(project: Project, username: str, role: str) -> Member:
     user = User.objects.filter(username=username).first()
     if not user:
         raise Refused(f"There is no account named {username}. An admin can add it.")
+    take_turn(project.pk)  # so that nothing is assigned to them meanwhile
     member, _ = project.members.update_or_create(user=user, defaults={"role": role})
     _require_a_lead(project)
+    if not member.triages:
+        _unassign(member, f"{user.username} became a {role}.")
     return member
 
 
 @transaction.atomic
 def remove_member(member: Member) -> None:
+    """What they held goes back to the others. What they did is kept."""
+    take_turn(member.project_id)
     member.delete()
     _require_a_lead(member.project)
+    _unassign(member, f"{member.user.username} left the project.")
+    for study in blinding_studies(member):
+        remove_reviewer(study.pool.get(user=member.user_id))
+
+
+def _unassign(member: Member, why: str) -> None:
+    theirs = member.project.traces.filter(standing__assignee=member.user_id)
+    if theirs.exists():
+        assign(Actor(member.project_id, saw_each=True), theirs, "", why)
 
 
 def _require_a_lead(project: Project) -> None:

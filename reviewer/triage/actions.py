@@ -104,7 +104,7 @@ def undo(change: Change) -> None:
     if change.kind == Kind.STATE:
         standings.update(state=Coalesce(_latest(Kind.STATE, OuterRef("pk")), Value(State.OPEN.value)))
     elif change.kind == Kind.ASSIGNEE:
-        named = User.objects.filter(username=_latest(Kind.ASSIGNEE, OuterRef(OuterRef("pk"))))
+        named = assignable(change.project_id).filter(username=_latest(Kind.ASSIGNEE, OuterRef(OuterRef("pk"))))
         standings.update(assignee=Subquery(named.values("pk")))
     else:
         tagging = _live(Kind.TAG, Kind.UNTAG).filter(trace_id=OuterRef("trace_id"), change__value=change.value)

@@ -6,9 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.db.models import BigIntegerField
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
@@ -17,6 +17,7 @@ from reviewer.web.errors import Refused
 
 POLICY = "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 'self'; frame-ancestors 'none'"
 TOO_BIG = "The body is over the limit of {:g} MB. Send traces as a file."
+WRONG_METHOD = "This address is not one to open directly, so nothing was done. Go back, and use the button on the page."
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,16 @@ class ShowRefusals(MiddlewareMixin):
             return refusal(request, TOO_BIG.format(settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20), 413)
         if isinstance(error, Refused):
             return refusal(request, str(error), error.status)
+        if isinstance(error, PermissionDenied) and request.htmx:
+            return refusal(request, str(error), 403)
         return None
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if not isinstance(response, HttpResponseNotAllowed) or request.path.startswith("/api/"):
+            return response
+        worded = refusal(request, WRONG_METHOD, 405)
+        worded["Allow"] = response["Allow"]
+        return worded
 
 
 def refusal(request: Any, message: str, status: int) -> HttpResponse:

@@ -1,21 +1,29 @@
 // What every page does: say when a request fails, and the small behaviours that markup asks for by attribute.
 
 import "./forms.js";
+import { explain } from "./failures.js";
 import { toast } from "./toast.js";
 
 export { toast };
 
 const RETRY_MS = 2000;
 const POLL_TIMEOUT_MS = 60_000;
+const TYPING_KEPT = "Nothing you typed is lost.";
+const FILES_IN_DOUBT = "Reload the page, and add again any file that is not listed.";
 const triggerOf = (element) => element.getAttribute("hx-trigger") ?? "";
 
 // htmx swaps nothing on an error, so what the user typed stays where it is.
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) return toast(xhr.responseText);
-  if (xhr.status === 404) return toast("This has been deleted, or is now hidden from you, so nothing was done.");
-  toast(`That did not work (${xhr.status} ${xhr.statusText}). Nothing you typed is lost.`);
-});
-document.addEventListener("htmx:sendError", () => toast("The server cannot be reached. Nothing you typed is lost."));
+for (const failure of ["htmx:responseError", "htmx:sendError"]) {
+  document.addEventListener(failure, ({ detail: { xhr, requestConfig } }) => {
+    const answer = { status: xhr.status, type: xhr.getResponseHeader("Content-Type"), text: xhr.responseText };
+    toast(explain(answer, requestConfig.elt.matches("form.drop") ? FILES_IN_DOUBT : TYPING_KEPT));
+  });
+}
+
+const back = document.querySelector("#back");
+if (back && history.length > 1 && document.querySelector("#back-to-form").hidden) {
+  Object.assign(back, { hidden: false, onclick: () => history.back() });
+}
 
 // htmx sends an element's requests one at a time, so a poll that hangs would hold up all the later ones.
 document.addEventListener("htmx:configRequest", ({ detail }) => {

@@ -178,7 +178,8 @@ def test_nothing_typed_is_lost_to_a_failed_request_or_an_expired_login(site, ope
     alert = page.get_by_role("dialog").get_by_role("alert")
     for answer, message in [
         (lambda route: route.abort(), "cannot be reached"),
-        (lambda route: route.fulfill(status=500), "500"),
+        (lambda route: route.fulfill(status=500), "Something broke on the server"),
+        (lambda route: route.fulfill(status=429, content_type="text/plain", body="Too Many Requests"), "Wait a minute"),
     ]:
         page.route("**/comments/*", answer, times=1)
         press(page, "Control+Enter")

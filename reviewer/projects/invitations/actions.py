@@ -5,9 +5,11 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from ingest.models import Project
 from reviewer.accounts.tokens import token_digest
 from reviewer.models import Member, Role, Study
 from reviewer.models.studies import Invitation
@@ -20,20 +22,34 @@ SPENT = "This invitation has been used, withdrawn or left too long. Ask for a ne
 
 
 @transaction.atomic
-def invite(lead: Member, role: str, study: Study | None = None) -> str:
-    """The link's path. Only its hash is stored, so it cannot be shown again."""
+def invite(lead: Member, role: str, study: Study | None = None, invitee: str = "") -> str:
+    """The link's path. Only its hash and ending are stored, so it cannot be shown again."""
     if study:
         hold_open(study)
     token = secrets.token_urlsafe(24)
     lead.invitations.create(
-        project=lead.project, study=study, role=role, digest=token_digest(token), expires=timezone.now() + LIFETIME
+        project=lead.project,
+        study=study,
+        role=role,
+        digest=token_digest(token),
+        expires=timezone.now() + LIFETIME,
+        invitee=invitee,
+        ending=token[-4:],
     )
     return reverse("invitation", args=[token])
 
 
+def waiting() -> QuerySet[Invitation]:
+    """Those whose links still work."""
+    return Invitation.objects.filter(expires__gt=timezone.now(), sender__role=Role.LEAD)
+
+
+def waiting_in(project: Project) -> QuerySet[Invitation]:
+    return waiting().filter(project=project).select_related("study", "sender__user").order_by("pk")
+
+
 def invitation_for(token: str) -> Invitation:
-    waiting = Invitation.objects.filter(expires__gt=timezone.now(), sender__role=Role.LEAD)
-    invitation = waiting.select_related("project", "study").filter(digest=token_digest(token)).first()
+    invitation = waiting().select_related("project", "study").filter(digest=token_digest(token)).first()
     if not invitation:
         raise Refused(SPENT)
     return invitation

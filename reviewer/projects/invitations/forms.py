@@ -5,3 +5,4 @@ from reviewer.models import Role
 
 class InvitationForm(forms.Form):
     role = forms.ChoiceField(choices=Role)
+    invitee = forms.CharField(max_length=150, required=False)

@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
@@ -20,8 +21,9 @@ def invite_to_project(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
     form = InvitationForm(request.POST)
     if not form.is_valid():
-        raise Refused("Choose a role.")
-    return _show_link(request, actions.invite(lead, form.cleaned_data["role"]))
+        raise Refused("Choose a role, and keep the name to 150 characters.")
+    path = actions.invite(lead, **form.cleaned_data)
+    return _show_link(request, path, invitations=actions.waiting_in(lead.project))
 
 
 @require_POST
@@ -33,7 +35,9 @@ def invite_to_study(request: PageRequest, study_id: int) -> HttpResponse:
 @require_POST
 def withdraw(request: PageRequest, project_id: int, invitation_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
-    get_object_or_404(lead.project.invitations, pk=invitation_id).delete()
+    invitation = get_object_or_404(lead.project.invitations, pk=invitation_id)
+    messages.success(request, f"{invitation}: withdrawn. The link no longer works.")
+    invitation.delete()
     return redirect("people", project_id)
 
 
@@ -64,5 +68,5 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     return redirect("studies" if invitation.study else "project", invitation.project_id)
 
 
-def _show_link(request: PageRequest, path: str) -> HttpResponse:
-    return render(request, "projects/invitations/_link.html", {"link": absolute_url(request, path)})
+def _show_link(request: PageRequest, path: str, **context: object) -> HttpResponse:
+    return render(request, "projects/invitations/_link.html", context | {"link": absolute_url(request, path)})

@@ -1,15 +1,13 @@
 """The page where a lead says who is in a project."""
 
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from reviewer.access import LEAD, access_project, blinding_studies
+from reviewer.access import LEAD, access_project
 from reviewer.projects import actions
 from reviewer.projects.forms import MemberForm
-from reviewer.studies.actions.pool import remove_reviewer
+from reviewer.projects.invitations.actions import waiting_in
 from reviewer.web.errors import Refused
 from reviewer.web.http import PageRequest
 
@@ -25,17 +23,12 @@ def people(request: PageRequest, project_id: int) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
     members = lead.project.members.select_related("user").order_by("user__username")
-    invitations = lead.project.invitations.filter(expires__gt=timezone.now()).select_related("study").order_by("pk")
-    context = {"member": lead, "members": members, "invitations": invitations, "form": form}
+    context = {"member": lead, "members": members, "invitations": waiting_in(lead.project), "form": form}
     return render(request, "projects/people.html", context)
 
 
 @require_POST
 def remove_person(request: PageRequest, project_id: int, member_id: int) -> HttpResponse:
     lead = access_project(request.user, project_id, LEAD)
-    leaver = get_object_or_404(lead.project.members, pk=member_id)
-    with transaction.atomic():
-        actions.remove_member(leaver)
-        for study in blinding_studies(leaver):
-            remove_reviewer(study.pool.get(user=leaver.user_id))
+    actions.remove_member(get_object_or_404(lead.project.members, pk=member_id))
     return redirect("home") if member_id == lead.pk else redirect("people", project_id)

@@ -1,5 +1,6 @@
 // What a card does wherever it is shown: unfold, show its definition or raw JSON, and load its images.
 
+import { explain } from "../failures.js";
 import { toast } from "../page.js";
 
 /** Parts come from the nearest `data-url`, which is the page's own address when empty. */
@@ -15,10 +16,10 @@ export async function load(element, query) {
   try {
     const response = await fetch(address(element, query), { redirect: "manual" });
     if (response.ok) return await response.text();
-    const signedOut = response.type === "opaqueredirect";
-    toast(signedOut ? "You are signed out. Sign in from another tab, then try again." : `That did not load (${response.status}).`);
+    const status = response.type === "opaqueredirect" ? 401 : response.status;
+    toast(explain({ status, type: response.headers.get("Content-Type"), text: await response.text() }));
   } catch {
-    toast("The server cannot be reached. Nothing you typed is lost.");
+    toast(explain({ status: 0 }));
   }
   return null;
 }

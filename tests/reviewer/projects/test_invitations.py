@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
@@ -79,3 +81,22 @@ def test_an_invitation_that_adds_nothing_is_not_spent(project, page_client, add_
     assert client.post(link).status_code == 400
     assert project.members.get(user__username="cy").role == role
     assert Client().post(link, {"username": "di", **PASSWORD}).status_code == 302
+
+
+def test_waiting_invitations_are_told_apart_and_the_right_one_is_withdrawn(link, project, lead, page_client):
+    client = page_client(lead)
+    made = client.post(f"/projects/{project.pk}/invitations/", {"role": "reviewer", "invitee": "Cy <b>"})
+    assert "For Cy &lt;b&gt;" in made.text
+    page = client.get(f"/projects/{project.pk}/people/").text
+    forms = re.findall(r'action="([^"]+/withdraw/)".*?aria-label="Withdraw: ([^"]+)"', page, re.DOTALL)
+    assert [name for _, name in forms] == [f"The link that ends in {link[-5:-1]}", "For Cy &lt;b&gt;"]
+
+    client.post(forms[1][0])
+    assert Client().get(made.context["link"]).status_code == 400
+    assert Client().get(link).status_code == 200
+
+
+def test_the_invited_person_does_not_see_what_they_were_called(api, lead, project):
+    link = api(lead).post(f"/api/v1/projects/{project.pk}/invitations/", {"invitee": "the slow one"}).data["url"]
+    assert str(project.invitations.get()) == "For the slow one"
+    assert "slow one" not in Client().get(link).text
