@@ -15,6 +15,7 @@ MAX_NESTING = _limit("MAX_NESTING", 256)
 MAX_DOCUMENT_MB = _limit("MAX_DOCUMENT_MB", 512)
 MAX_UNPACKED_MB = _limit("MAX_UNPACKED_MB", 32768)
 MAX_ARCHIVE_MEMBERS = _limit("MAX_ARCHIVE_MEMBERS", 200_000)
+MAX_PARQUET_MEMORY_MB = _limit("MAX_PARQUET_MEMORY_MB", 768)
 MAX_OTLP_MB = _limit("MAX_OTLP_MB", 64)
 
 UNITS = {
@@ -24,6 +25,7 @@ UNITS = {
     "MAX_DOCUMENT_MB": "MB for a JSON object that holds many traces",
     "MAX_UNPACKED_MB": "MB",
     "MAX_ARCHIVE_MEMBERS": "members per archive",
+    "MAX_PARQUET_MEMORY_MB": "MB of memory, beyond four times the file's size",
     "MAX_OTLP_MB": "MB per request",
 }
 

@@ -1,5 +1,6 @@
 """Read a table as people save it: CSV with any usual separator, or JSON Lines."""
 
+import codecs
 import csv
 import io
 import json
@@ -7,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import IO, Any
 
@@ -60,6 +62,7 @@ class Table:
         self.content = file.read(MAX_TABLE_MB * limits.MB + 1)
         if len(self.content) > MAX_TABLE_MB * limits.MB:
             raise BadTable(f"It is over the limit of {MAX_TABLE_MB} MB for a table.")
+        _check_encoding(self.content)
         self.columns: dict[str, str] = {}  # each plain name, with the name as it is written
         self.separator = ""
         if _is_json_lines(self.content):
@@ -86,8 +89,13 @@ class Table:
         if len(self.columns) > MOST_COLUMNS:
             raise BadTable(f"It has over {MOST_COLUMNS:,} columns.")
 
-    def _text(self) -> IO[str]:
-        return io.TextIOWrapper(io.BytesIO(self.content), "utf-8-sig", newline="")
+    def _text(self) -> Iterator[str]:
+        text = io.TextIOWrapper(io.BytesIO(self.content), "utf-8-sig", newline="")
+        longest = limits.MAX_TRACE_MB * limits.MB
+        for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
+            if len(line) > longest:
+                raise BadTable(f"Line {number} is {limits.over('MAX_TRACE_MB')}.")
+            yield line
 
     def _objects(self) -> Iterator[tuple[int, Json | None]]:
         for number, line in enumerate(self._text(), 1):
@@ -169,12 +177,20 @@ def _repeats(cells: list[str], header: list[str]) -> bool:
     return len(cells) == len(header) and all(plain(cell) == name for cell, name in zip(cells, header, strict=True))
 
 
+def _check_encoding(content: bytes) -> None:
+    """A piece at a time, since one emoji makes a whole text take four times its size."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    for start in range(0, len(content), limits.MB):
+        end = start + limits.MB
+        try:
+            decoder.decode(content[start:end], final=end >= len(content))
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, start) + error.object.count(b"\n", 0, error.start) + 1
+            raise BadTable(f"Line {line} is not UTF-8 text. Save the file as CSV UTF-8.") from error
+
+
 def _is_json_lines(content: bytes) -> bool:
-    try:
-        start = content.decode("utf-8-sig").lstrip()
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise BadTable(f"Line {line} is not UTF-8 text. Save the file as CSV UTF-8.") from error
+    start = content[: limits.MB].decode("utf-8-sig", "ignore").lstrip()
     if re.match(r"\[\s*\{|\{\s*\n", start):
         raise BadTable("Line 1 starts a JSON document. Save it as JSON Lines, with one object on each line.")
     return start.startswith("{")

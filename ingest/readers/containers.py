@@ -22,6 +22,9 @@ from ingest.readers.members import beside_others, event_folder, event_number
 from ingest.readers.values import CHUNK, Value, Values, values
 
 ZIP_ZSTANDARD = 93
+ROOMY_ZIP_ENTRY = 512
+TAR_HEADERS = b"LKxXg"  # the kinds of entry that hold a long name or attributes
+LONGEST_TAR_HEADER = 16 * limits.MB
 DEEPEST = 4  # enough for an .eval inside a gzipped tar inside a dropped folder
 DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 
@@ -39,13 +42,14 @@ class Unpacker:
 
     reader: Callable[[Values], Iterator[Any]]
     skipped: Skipped
+    packed: int = 0  # the outermost file's bytes, as far as it has been read
     unpacked: int = 0
     members: int = 0
 
     def read(self, file: IO[bytes], depth: int = 0) -> Iterator[Any]:
         if depth > DEEPEST:
             raise UnreadableFile(f"it is packed more than {DEEPEST} times over")
-        stream = io.BufferedReader(_Source(file, self._count if depth else None), CHUNK)
+        stream = io.BufferedReader(_Source(file, self._count if depth else self._count_packed), CHUNK)
         head = stream.peek()
         if head.startswith(b"\x1f\x8b"):
             yield from self.read(gzip.GzipFile(fileobj=stream), depth + 1)  # type: ignore[arg-type]
@@ -53,6 +57,7 @@ class Unpacker:
             yield from self.read(zstd.ZstdFile(stream), depth + 1)  # type: ignore[arg-type]
         elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             if not depth and file.seekable():
+                self.packed = file.seek(0, io.SEEK_END)
                 yield from self._zip(file, depth)
                 return
             # A zip's index is at its end, and seeking in a compressed stream reads it all again.
@@ -66,6 +71,9 @@ class Unpacker:
         else:
             yield from self.reader(values(stream, self.skipped))
 
+    def _count_packed(self, size: int) -> None:
+        self.packed += size
+
     def _count(self, size: int) -> None:
         self.unpacked += size
         self._check(self.unpacked, self.members)
@@ -77,22 +85,21 @@ class Unpacker:
             raise _OverLimit(f"it is {limits.over('MAX_ARCHIVE_MEMBERS')}")
 
     def _parquet(self, stream: IO[bytes]) -> Iterator[Any]:
-        with tempfile.TemporaryFile() as spooled, tempfile.TemporaryFile() as lines:  # its index is at its end
+        with tempfile.TemporaryFile() as spooled:  # its index is at its end
             shutil.copyfileobj(stream, spooled)
-            for line in parquet.json_lines(spooled):
-                self._count(lines.write(line))
-            lines.seek(0)
-            yield from self.reader(values(io.BufferedReader(_Source(lines, None), CHUNK), self.skipped))
+            size = min(spooled.tell(), self.packed)
+            yield from self.reader(parquet.rows(spooled, size, self._count))
 
     def _tar(self, stream: IO[bytes], depth: int) -> Iterator[Any]:
         try:
-            with tarfile.open(fileobj=stream, mode="r|") as archive:
+            with tarfile.open(fileobj=stream, mode="r|", tarinfo=_TarEntry) as archive:
                 yield from self.read_members(self._files_of(archive), depth)
         except tarfile.TarError as error:
             raise UnreadableFile(f"the tar archive is damaged: {error}") from error
 
     def _files_of(self, archive: tarfile.TarFile) -> Iterator[Member]:
-        for info in archive:
+        while info := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # it would keep every header
             self.members += 1
             self._check(self.unpacked + info.size, self.members)
             if info.isfile():
@@ -102,6 +109,7 @@ class Unpacker:
 
     def _zip(self, file: IO[bytes], depth: int) -> Iterator[Any]:
         try:
+            self._check(self.unpacked, self.members + _listed(file))
             archive = zipfile.ZipFile(file)
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
             raise UnreadableFile(f"the zip archive is damaged or cut off: {error}") from error
@@ -172,6 +180,23 @@ class _Events:
         return (value for _, value in sorted(self.held, key=lambda event: event[0]))
 
 
+class _TarEntry(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """tarfile's hook for subclasses. It would read long names and attributes whole, whatever their size."""
+        if self.type in TAR_HEADERS and self.offset + self.size - archive.offset > LONGEST_TAR_HEADER:
+            raise tarfile.TarError(f"a member's header is over {LONGEST_TAR_HEADER // limits.MB} MB")
+        return super()._proc_member(archive)  # type: ignore[misc]
+
+
+def _listed(file: IO[bytes]) -> int:
+    """How many members a zip lists, or its index has room for. zipfile tells only once all of it is in memory."""
+    end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+    if not end:
+        return 0
+    members, index_bytes = end[4:6]
+    return max(members, index_bytes // ROOMY_ZIP_ENTRY)
+
+
 def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Any:
     if info.flag_bits & 1:
         raise UnreadableFile("it is encrypted; zip it again without a password")
@@ -191,7 +216,7 @@ def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Any:
 class _Source(io.RawIOBase):
     """Fills each read, counts what is unpacked, and gives up all that came before any damage."""
 
-    def __init__(self, file: IO[bytes], count: Callable[[int], None] | None) -> None:
+    def __init__(self, file: IO[bytes], count: Callable[[int], None]) -> None:
         self.next = getattr(file, "read1", file.read)
         self.count = count
         self.damage: Exception | None = None
@@ -209,6 +234,5 @@ class _Source(io.RawIOBase):
             self.damage = error
         if self.damage and not size:
             raise UnreadableFile(f"the compressed data is damaged or cut off: {self.damage}")
-        if self.count:
-            self.count(size)
+        self.count(size)
         return size

@@ -7,14 +7,18 @@ import codecs
 import io
 import json
 import re
+import tempfile
 from collections.abc import Iterator
 from itertools import count
 from typing import IO, Any, NamedTuple
 
 from ingest import limits
+from ingest.readers.brackets import Brackets
 from ingest.readers.format import Empty, NotJson, Rejected, Skipped, UnreadableFile
 
 CHUNK = 256 * 1024
+# Parsing takes many times a text's size, so a longer value is first measured against its limit.
+LONGEST_UNMEASURED = 4 * limits.MB
 LONGEST_INTEGER = 4000  # Python refuses to convert many more digits than this
 
 OPENS_JSON = re.compile(rb'^\s*+(?:\{|\[\s*+(?:[]["{]|\Z))')
@@ -30,8 +34,6 @@ HOLDS_MANY = re.compile(r'\A\[|"(?:samples|simulations|resource_?[sS]pans|batche
 BETWEEN = re.compile(r"[\s,\0\ufeff]*+")
 # A crash can leave zero bytes where a write was lost, and the next record then follows them on the same line.
 PADDING = re.compile(rb"(?<!\0)\0++(?=\{)")
-STRUCTURE = re.compile(r'["[\]{}]')
-INSIDE_STRING = re.compile(r'(?:[^"\\]++|\\.)*+', re.DOTALL)
 SIGNATURES = {b"%PDF": "a PDF", b"SQLite": "an SQLite database", b"\x89PNG": "an image"}
 
 _decode = json.JSONDecoder(strict=False).raw_decode
@@ -89,7 +91,7 @@ def _framed_lines(stream: IO[bytes], skipped: Skipped) -> Values:
         number, line = entry
         frame = FRAME.match(line)
         if frame:
-            yield from _line(number, line[frame.end() :])
+            yield from line_values(number, line[frame.end() :])
         else:
             skipped["lines that are not JSON"] += 1
 
@@ -138,15 +140,26 @@ def _numbered(stream: IO[bytes]) -> Iterator[tuple[int, bytes] | Rejected]:
     for number in count(1):
         if not (line := stream.readline(longest + 1)):
             return
-        limit = _limit(line[:longest].decode("latin-1")) if len(line) > longest else ""
-        if limit == "MAX_DOCUMENT_MB" and not line.endswith(b"\n"):
-            line += stream.readline(max(_bytes(limit) + 1 - len(line), 0))
-        if limit and len(line) > _bytes(limit):
-            yield Rejected(number, f"the line is {limits.over(limit)}")
-            while line and not line.endswith(b"\n"):
-                line = stream.readline(limits.MB)
-        elif line := line.removeprefix(codecs.BOM_UTF8).strip():
+        if len(line) > longest:
+            limit = _limit(line.decode("latin-1"))
+            line = _whole_line(line, stream, _bytes(limit))
+            if not line:
+                yield Rejected(number, f"the line is {limits.over(limit)}")
+        if line := line.removeprefix(codecs.BOM_UTF8).strip():
             yield number, line
+
+
+def _whole_line(piece: bytes, stream: IO[bytes], longest: int) -> bytes:
+    """The line that begins with `piece`, or nothing if it is too long. It waits on disk until that is known."""
+    size = 0
+    with tempfile.TemporaryFile() as held:
+        while piece:
+            size += len(piece)
+            if size <= longest:
+                held.write(piece)
+            piece = b"" if piece.endswith(b"\n") else stream.readline(CHUNK)
+        held.seek(0)
+        return held.read() if size <= longest else b""
 
 
 def _lines(stream: IO[bytes], skipped: Skipped) -> Values:
@@ -156,15 +169,15 @@ def _lines(stream: IO[bytes], skipped: Skipped) -> Values:
             continue
         number, line = entry
         if b"\0" not in line or _is_json(line):
-            yield from _line(number, line)
+            yield from line_values(number, line)
             continue
         skipped["lines padded with zero bytes"] += 1
         for piece in PADDING.split(line):
             if record := piece.strip(b"\0 \t\r"):
-                yield from _line(number, record)
+                yield from line_values(number, record)
 
 
-def _line(number: int, line: bytes) -> Values:
+def line_values(number: int, line: bytes) -> Values:
     try:
         text = line.decode()
         data, end = parse(text)
@@ -229,6 +242,10 @@ class _Document:
         self.text, self.at, self.dropped = "", 0, 0
 
     def __iter__(self) -> Values:
+        with tempfile.SpooledTemporaryFile(CHUNK) as self.ahead:  # what measuring took from the stream
+            yield from self._values()
+
+    def _values(self) -> Values:
         array, arrays = None, count()
         while sign := self._next_sign():
             if sign == "[" and not array:
@@ -247,65 +264,96 @@ class _Document:
             yield Rejected(self.line, "the file is cut off: its array is never closed")
 
     def _value(self, array: tuple[int, int] | None) -> Value | Rejected:
-        limit = "MAX_TRACE_MB"
         while True:
             try:
                 data, end = parse(self.text, self.at)
                 if end == len(self.text) and not isinstance(data, dict | list) and self._read(CHUNK):
                     continue  # a number may go on
                 value = Value(self.line, data, self.text[self.at : end].encode(), array)
-                if len(value.raw) > _bytes(limit) and len(value.raw) > _bytes(
-                    limit := _limit(self.text[self.at : end])
-                ):
-                    return Rejected(self.line, f"the record is {limits.over(limit)}")
+                if refusal := self._refusal(len(value.raw), end):
+                    return refusal
                 self._advance(end)
                 return value
             except json.JSONDecodeError as error:
-                held = len(self.text) - self.at
+                damage = Rejected(self.line + self.text.count("\n", self.at, error.pos), _cause(error, self.dropped))
                 unfinished = error.msg.startswith("Unterminated") or error.pos > len(self.text) - len("\\ud83d\\ude00")
-                if unfinished and held > _bytes(limit) and held > _bytes(limit := _limit(self.text[self.at :])):
-                    return Rejected(self.line, f"the record is {limits.over(limit)}")
-                if not (unfinished and self._read(min(max(held * 3, CHUNK), _bytes(limit) + 1 - held))):
-                    return Rejected(self.line + self.text.count("\n", self.at, error.pos), _cause(error, self.dropped))
+                if not unfinished:
+                    return damage
             except (UnicodeEncodeError, RecursionError) as error:
                 return Rejected(self.line, _cause(error))
+            held = len(self.text) - self.at
+            if held <= min(LONGEST_UNMEASURED, _bytes("MAX_TRACE_MB")):
+                more = self._read(max(held * 3, CHUNK))
+            else:
+                length = self._measure()
+                more = self._hold(min(length, _bytes("MAX_TRACE_MB")))  # which tells what limit it has
+                if refusal := self._refusal(length, len(self.text)):
+                    return refusal
+                more |= self._hold(length)
+            if not more:
+                return damage
+
+    def _refusal(self, length: int, end: int) -> Rejected | None:
+        if length <= _bytes("MAX_TRACE_MB"):
+            return None
+        limit = _limit(self.text[self.at : end])
+        return Rejected(self.line, f"the record is {limits.over(limit)}") if length > _bytes(limit) else None
+
+    def _measure(self) -> int:
+        """The bytes of an unfinished value, less its last chunk. It stops counting once every limit is passed."""
+        opened = self.text[self.at] in "{["
+        brackets = Brackets(int(opened))
+        longest = max(_bytes("MAX_TRACE_MB"), _bytes("MAX_DOCUMENT_MB"))
+        held = io.BytesIO(self.text[self.at + opened :].encode(errors="surrogateescape"))
+        length, start = 0, self.ahead.tell()
+        while length <= longest:
+            piece = held.read(CHUNK) or self.ahead.read(CHUNK)
+            if not piece:
+                self.ahead.write(piece := self.stream.read(CHUNK))
+            if not piece or not brackets.pass_over(piece):
+                break
+            length += len(piece)
+        self.ahead.seek(start)
+        return length
 
     def _skip_value(self) -> bool:
         """Pass over a value that could not be read, by its brackets. False when the stream ends first."""
-        depth, quoted = 0, False
-        while True:
-            if quoted:
-                self._advance(self._end_of(INSIDE_STRING))
-            found = (STRUCTURE.match if quoted else STRUCTURE.search)(self.text, self.at)
-            if not found:
-                self._advance(self.at if quoted else len(self.text))
-                if not self._read(CHUNK):
-                    return False
-                continue
-            if not depth and found[0] in "{[" and found.start() > self.at:
-                self._advance(found.start())  # stray text stood before a value, which may be sound
+        opened = self.text[self.at] in "{["
+        self._advance(self.at + opened)
+        brackets, size = Brackets(int(opened)), 1
+        while self.at < len(self.text) or self._read(CHUNK):
+            piece = self.text[self.at : self.at + size]
+            if brackets.pass_over(piece.encode(errors="surrogateescape")):
+                self._advance(self.at + len(piece))
+                size = min(size * 2, CHUNK)
+            elif size > 1:
+                size //= 2
+            else:
+                self._advance(self.at + (piece in "}]"))  # stray text can stand before a value that is sound
                 return True
-            self._advance(found.end())
-            if found[0] == '"':
-                quoted = not quoted
-            elif (depth := depth + (1 if found[0] in "{[" else -1)) <= 0:
-                return True
+        return False
 
     def _next_sign(self) -> str:
         while True:
-            self._advance(self._end_of(BETWEEN))
+            self._advance(BETWEEN.match(self.text, self.at).end())  # type: ignore[union-attr]
             if self.at < len(self.text) or not self._read(CHUNK):
                 return self.text[self.at : self.at + 1]
-
-    def _end_of(self, pattern: re.Pattern[str]) -> int:
-        return found.end() if (found := pattern.match(self.text, self.at)) else self.at
 
     def _advance(self, to: int) -> None:
         self.line += self.text.count("\n", self.at, to)
         self.at = to
 
+    def _hold(self, length: int) -> bool:
+        """Read on to a chunk past `length` bytes of the value."""
+        return self._read(max(length - (len(self.text) - self.at), 0) + CHUNK)
+
     def _read(self, size: int) -> bool:
-        if data := self.stream.read(size):
+        data = self.ahead.read(size)
+        if len(data) < size:
+            self.ahead.seek(0)
+            self.ahead.truncate()
+            data += self.stream.read(size - len(data))
+        if data:
             line_start = self.text.rfind("\n", 0, self.at) + 1
             self.dropped = self.at - line_start + (0 if line_start else self.dropped)
             self.text, self.at = self.text[self.at :] + self.decoder.decode(data), 0

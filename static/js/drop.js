@@ -47,7 +47,11 @@ async function walk(entry) {
 function send(files) {
   if (form.matches(".htmx-request")) return toast("The files before these are still being sent. Add these afterwards.");
   if (files.length > MANY) files = [tar(`${files.length} files`, files.map((file) => ({ path: file.name, file })))];
-  if (files.reduce((sum, file) => sum + file.size, 0) > form.dataset.limitBytes) return toast(form.dataset.overLimit);
+  const { limitBytes, overLimit } = form.dataset;
+  const huge = files.find((file) => file.size > limitBytes);
+  if (huge) return toast(`${huge.name} is ${overLimit}. Nothing was sent.`);
+  const total = files.reduce((sum, file) => sum + file.size, 0);
+  if (total > limitBytes) return toast(`Together, these files are ${overLimit}. Add fewer at a time.`);
   const chosen = new DataTransfer();
   for (const file of files) chosen.items.add(file);
   form.elements.file.files = chosen.files;

@@ -39,6 +39,9 @@ def test_a_folder_is_one_upload_and_a_file_can_be_dropped_anywhere(server, sign_
     expect(page.get_by_role("row", name="runs (folder)")).to_contain_text("done")
     page.evaluate(DROP, as_bytes(FILES["ATIF", "steps"]).decode())
     expect(page.get_by_role("row", name="dropped.json")).to_contain_text("done")
+    page.locator("form.drop").evaluate("form => form.dataset.limitBytes = 1")
+    page.evaluate(DROP, "{}")
+    expect(page.get_by_text("dropped.json is over the limit of 4096 MB per upload")).to_be_visible()
 
     page.get_by_role("link", name="All uploads").click()
     page.get_by_text("Send traces as they happen").click()

@@ -1,10 +1,12 @@
 import csv
 import io
+import tracemalloc
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ingest import limits
 from ingest.matching import HEADER_NAMES, Index, key_columns
 from ingest.tables import BadTable, Table
 
@@ -66,3 +68,22 @@ def test_a_key_is_passed_over_only_when_no_trace_with_that_id_states_it():
     assert index.find({"id": "b", "model": "other"}) == set()
     assert index.find({"id": "b"}) == {2, 3}
     assert index.find({"model": "m"}) == set()
+
+
+def test_a_line_past_the_limit_is_refused_by_its_number(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TRACE_MB", 1)
+    with pytest.raises(BadTable, match=r"Line 3 is over the limit of 1 MB"):
+        table("id,label\na,b\n" + "," * 2 * limits.MB)
+
+
+def test_a_large_table_is_never_held_as_text_and_a_bad_byte_in_it_is_found():
+    rows = 3000
+    content = ("id,note\n" + f"a,{'🙂' * 10}{'x' * 4000}\n" * rows).encode()
+    tracemalloc.start()
+    try:
+        assert sum(1 for _ in Table(io.BytesIO(content), HEADER_NAMES)) == rows
+        assert tracemalloc.get_traced_memory()[1] < 2 * len(content)
+    finally:
+        tracemalloc.stop()
+    with pytest.raises(BadTable, match=f"Line {rows + 2} is not UTF-8"):
+        Table(io.BytesIO(content + b"b,\xf0\x9f"), HEADER_NAMES)
