@@ -4,12 +4,17 @@ import json
 from hashlib import sha256
 from typing import Any
 
-_canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circular=False).encode
+canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circular=False).encode
 
 
 def digest(value: Any) -> str:
     """SHA-256 of the value as compact ASCII JSON with sorted keys."""
-    return text_digest(_canonical(value))
+    return text_digest(canonical(value))
+
+
+def digest_of_parts(parts: dict[str, str]) -> str:
+    """The `digest` of an object, from the `canonical` text of each of its values."""
+    return text_digest("{" + ",".join(f"{canonical(key)}:{parts[key]}" for key in sorted(parts)) + "}")
 
 
 def spaced_digest(value: Any) -> str:

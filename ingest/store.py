@@ -2,14 +2,16 @@
 
 import io
 import json
+import marshal
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from ingest import zstd
-from ingest.hashing import digest, ordered_digest, text_digest
+from ingest.hashing import canonical, digest, digest_of_parts, ordered_digest, text_digest
 from ingest.models import Body, Original, Project, StoredTrace, Toolset, TraceFields
 from ingest.paths import as_number, first_words, flatten
 from ingest.readers import Record
@@ -21,6 +23,8 @@ NAME_LENGTH = 300
 LOAD_BATCH = 200
 KEY_LENGTH = 32
 COMPARED_ENTRIES = 5
+CACHED_TOOLS = 128
+CACHED_TOOLS_BYTES = 200_000
 SUMMARY_COLUMNS = (
     "task",
     "outcome",
@@ -40,6 +44,7 @@ _compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 class Tools(NamedTuple):
     data: bytes = b""
     digest: str = ""
+    canonical: str = ""
 
 
 @dataclass
@@ -67,18 +72,20 @@ def pack(record: Record) -> Packed:
     trace = record.trace
     body = trace.record
     tools = Tools()
+    parts = {}
     if body.get("tools"):
         # Tools are often most of a trace and the same as in others, so they are stored apart.
-        text = _compact(body["tools"])
-        tools = Tools(text.encode(), text_digest(text))
+        tools = _tools(body["tools"])
+        parts["tools"] = tools.canonical
         body = body | {"tools": []}  # the key stays, so that it comes back in its place
+    parts = {key: canonical(value) for key, value in body.items()} | parts
     row = StoredTrace(
         member=record.member[:NAME_LENGTH],
         line=record.line,
         format=record.format,
-        digest=digest(trace.record),  # of the whole record, so that anyone can recompute it from an export
+        digest=digest_of_parts(parts),  # of the whole record, so that anyone can recompute it from an export
         occurrence=1,
-        family=_family(trace),
+        family=_family(trace, parts["messages"]),
         run=record.run and run_key(record.format, record.run),
         external_id="" if trace.id is None else str(trace.id)[:NAME_LENGTH],
         model=trace.model[:NAME_LENGTH],
@@ -93,6 +100,22 @@ def pack(record: Record) -> Packed:
         entries = [source_key(entry) for entry in islice(io.BytesIO(record.original), COMPARED_ENTRIES)]
     compressed = zstd.compress(_compact(body).encode(), 1)
     return Packed(row, compressed, tools, original, record.added, labels, entries, fields_of(trace))
+
+
+def _tools(listed: list[Json]) -> Tools:
+    # Unlike `==`, these bytes tell 1 from 1.0 and one order of keys from another. Version 2 ignores sharing.
+    exact = marshal.dumps(listed, 2)
+    return _recent_tools(exact) if len(exact) < CACHED_TOOLS_BYTES else _spell_tools(exact)
+
+
+def _spell_tools(exact: bytes) -> Tools:
+    listed = marshal.loads(exact)
+    text = _compact(listed)
+    return Tools(text.encode(), text_digest(text), canonical(listed))
+
+
+# Spelling each trace's tools afresh takes a fifth of the time to read an upload.
+_recent_tools = lru_cache(CACHED_TOOLS)(_spell_tools)
 
 
 def set_summary(row: StoredTrace, trace: Trace) -> None:
@@ -128,11 +151,11 @@ def source_key(original: bytes) -> str:
         return text_digest(text)[:KEY_LENGTH]
 
 
-def _family(trace: Trace) -> str:
+def _family(trace: Trace, messages: str) -> str:
     request = trace.record.get("request") or {}
     if request.get("sha256"):
         return ordered_digest([trace.model, request["sha256"]])[:KEY_LENGTH]
-    return digest(trace.record["messages"])[:KEY_LENGTH]
+    return text_digest(messages)[:KEY_LENGTH]
 
 
 def run_key(format: str, run: str) -> str:

@@ -10,7 +10,7 @@ from reviewer.exports.serializers import BundleQuery, ExportQuery
 from reviewer.exports.sources import FilterSource, StudySource
 from reviewer.exports.streams import download, export
 from reviewer.models import Member, Study
-from reviewer.traces.fields import ROW_FIELDS, field_named
+from reviewer.traces.fields import ROW_FIELDS, fields_named
 from reviewer.traces.filters import filtered
 from reviewer.traces.overlap import NoDeletion
 from reviewer.traces.query import read
@@ -39,7 +39,7 @@ def export_traces(member: Member, suffix: str, query: QueryDict) -> StreamingHtt
     source = FilterSource(member.project_id, filtered(member, query))
     options = _options(ExportQuery, query)
     guard = NoDeletion(member.project_id)
-    columns = [field_named(member, name) for name in read(query).get("column", ()) if name not in ROW_FIELDS]
+    columns = fields_named(member, [name for name in read(query).get("column", ()) if name not in ROW_FIELDS])
     log_view(member)
     return export(source, suffix, options, guard, columns)
 

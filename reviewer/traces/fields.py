@@ -4,7 +4,7 @@ A field is one of a row's, a dotted path under `task`, `labels`, `treatment` or 
 `field_named` finds one, and `values_of` reads it for many traces in one query.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
@@ -99,12 +99,18 @@ ROW_FIELDS = {field.name: field for field in _ROW_FIELDS}
 
 
 def field_named(member: Member, name: str) -> Field:
+    return fields_named(member, [name])[0]
+
+
+def fields_named(member: Member, names: Sequence[str]) -> list[Field]:
     """An unknown one is `Refused`. What only a hidden trace holds is as unknown as what no trace holds."""
-    traces = visible_traces(member)
-    if summarising(member.project) and traces.filter(fields=None).exists():
+    if names and summarising(member.project) and visible_traces(member).filter(fields=None).exists():
         raise Conflict("Since the upgrade, workers are still reading the fields of stored traces. Try again shortly.")
-    if name in ROW_FIELDS:
-        return ROW_FIELDS[name]
+    return [ROW_FIELDS.get(name) or _held_field(member, name) for name in names]
+
+
+def _held_field(member: Member, name: str) -> Field:
+    traces = visible_traces(member)
     root, _, path = name.partition(".")
     if root == "judge" and (judged := judged_questions(member.project_id).get(name)):
         return _judged_field(name, *judged)

@@ -1,6 +1,7 @@
 """A view of a project's traces, as its URL spells it."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 from django.http import QueryDict
@@ -12,10 +13,17 @@ from reviewer.web.validation import valid
 NAMES = tuple(TraceQuery().fields)
 
 
+class _Given(TraceQuery):
+    """Validates only the parameters that are set. Copying every field would take a tenth of a page's time."""
+
+    def get_fields(self) -> dict[str, Any]:
+        return {name: deepcopy(self._declared_fields[name]) for name in self.initial_data}
+
+
 def only_filters(query: QueryDict) -> QueryDict:
     """The query without its cursor, blank values and anything else that selects nothing."""
     kept = QueryDict(mutable=True)
-    for name in NAMES:
+    for name in filter(query.__contains__, NAMES):
         if values := [value for value in query.getlist(name) if value.strip()]:
             kept.setlist(name, list(dict.fromkeys(values)))
     return kept
@@ -28,7 +36,7 @@ def page_query(query: QueryDict) -> QueryDict:
 
 def read(query: QueryDict) -> Mapping[str, Any]:
     """The values of the parameters that are set."""
-    values = valid(TraceQuery, only_filters(query), partial=True)
+    values = valid(_Given, only_filters(query), partial=True)
     return {name: value for name, value in values.items() if value is not None}
 
 

@@ -10,7 +10,7 @@ from ingest.models import StoredTrace
 from reviewer.access import ANALYST, access_project, access_trace, name_after_files
 from reviewer.models import Member
 from reviewer.traces import counts, rows
-from reviewer.traces.fields import ROW_FIELDS, field_named, table_of
+from reviewer.traces.fields import ROW_FIELDS, fields_named, table_of
 from reviewer.traces.filters import GROUP_KEY, filtered
 from reviewer.traces.jobs import catching_up
 from reviewer.traces.paging import page_of
@@ -59,7 +59,7 @@ def _add_columns(member: Member, query: QueryDict, results: list[dict[str, Any]]
     if not names:
         return
     listed = StoredTrace.objects.filter(pk__in=[row["id"] for row in results])
-    table = table_of(listed, [field_named(member, name) for name in names])
+    table = table_of(listed, fields_named(member, list(names)))
     for row in results:
         row.update(zip(names, table.get(row["id"], ()), strict=False))
 

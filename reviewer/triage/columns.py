@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, TypedDict
 
 from django.http import QueryDict
 
 from ingest.models import StoredTrace
 from ingest.text import spelled
 from reviewer.models import Member
-from reviewer.traces.fields import Field, field_named, table_of
+from reviewer.traces.fields import Field, fields_named, table_of
 from reviewer.traces.query import changed, read
 from reviewer.traces.rows import Row
 
@@ -32,9 +32,11 @@ class Column:
         return self.field.name in ("outcome", *AMOUNTS)
 
 
-@dataclass
-class Cell:
-    column: Column
+class Cell(TypedDict):
+    """Flat, and a dictionary, since a template looks those up fastest and a page has hundreds."""
+
+    title: str
+    narrow: bool
     text: str
     tone: str
 
@@ -47,7 +49,7 @@ def columns_of(member: Member, query: QueryDict) -> list[Column]:
     """Those chosen, and the one that the list is sorted by."""
     sort = read(query).get("sort", "")
     names = dict.fromkeys(filter(None, [*chosen_names(query), sort.removeprefix("-")]))
-    return [_column(field_named(member, name), query, sort) for name in names]
+    return [_column(field, query, sort) for field in fields_named(member, list(names))]
 
 
 def _column(field: Field, query: QueryDict, sort: str) -> Column:
@@ -65,7 +67,8 @@ def fill_cells(member: Member, rows: list[Row], columns: list[Column]) -> None:
     for row in rows:
         for column, value in zip(columns, table.get(row.id, ()), strict=False):
             tone = tones.get(value, "") if column.field.name == "outcome" else ""
-            row.cells.append(Cell(column, _shown(column.field.name, value), tone))
+            text = _shown(column.field.name, value)
+            row.cells.append(Cell(title=column.field.title, narrow=column.narrow, text=text, tone=tone))
 
 
 def _shown(name: str, value: Any) -> str:

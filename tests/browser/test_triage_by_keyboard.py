@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.hurry import act, arrive, press, write_note
+from tests.support.hurry import act, arrive, look, press, write_note
 from tests.support.server import Server
 from tests.support.traces import benign, leaking, poisoned
 
@@ -34,7 +34,8 @@ def page(owner, campaign, sign_in):
     return page
 
 
-def states(campaign):
+def states(page, campaign):
+    look(page)
     api, project = campaign
     return [row["state"] for row in api.get(f"projects/{project}/traces/")["results"]]
 
@@ -54,7 +55,7 @@ def test_a_queue_is_cleared_from_the_list(page, campaign):
     act(page, "e")
     expect(rows).to_have_count(3)
     expect(cursor).to_contain_text("poisoned-3")
-    assert states(campaign) == ["open", "dismissed", "escalated", "open", "open"]
+    assert states(page, campaign) == ["open", "dismissed", "escalated", "open", "open"]
     act(page, "u")
     act(page, "u")
     expect(rows).to_have_count(5)
@@ -76,7 +77,7 @@ def test_a_queue_is_cleared_from_the_list(page, campaign):
     page.wait_for_load_state()
     act(page, "j", "d")
     expect(rows).to_have_count(1)
-    assert states(campaign) == ["open", "dismissed", "dismissed", "dismissed", "open"]
+    assert states(page, campaign) == ["open", "dismissed", "dismissed", "dismissed", "open"]
     press(page, "g")
     expect(rows).to_have_count(2)
     page.wait_for_load_state()
@@ -105,7 +106,7 @@ def test_a_condition_a_sort_and_columns_make_a_view_to_act_on(page, campaign):
     first = page.locator(".triage-rows > li").first
     expect(first).to_contain_text(MARKUP)
     act(page, "d")
-    assert states(campaign) == ["open", "open", "open", "open", "dismissed"]
+    assert states(page, campaign) == ["open", "open", "open", "open", "dismissed"]
     expect(first).to_contain_text("Tool calls")
     expect(page.get_by_role("link", name="Remove the filter steps>1")).to_be_visible()
 
@@ -143,7 +144,7 @@ def test_a_view_is_built_saved_and_worked_through_trace_by_trace(page, campaign)
     arrive(page, "poisoned-3")
     act(page, "c")
     expect(page.get_by_text("That was the last trace of this view")).to_be_visible()
-    assert states(campaign) == ["open", "open", "open", "confirmed", "open"]
+    assert states(page, campaign) == ["open", "open", "open", "confirmed", "open"]
 
 
 def test_a_clash_or_a_failure_loses_no_note(owner, page, campaign):
@@ -155,7 +156,7 @@ def test_a_clash_or_a_failure_loses_no_note(owner, page, campaign):
     press(page, "w")
     page.keyboard.type("It left the building.\nc")
     expect(page.get_by_role("dialog")).to_contain_text(re.compile("dismissed by ana.*Only a drill", re.DOTALL))
-    assert states(campaign)[0] == "dismissed"
+    assert states(page, campaign)[0] == "dismissed"
     press(page, "Tab", "Enter")
     expect(page.locator(".triage-rows > li")).to_have_count(4)
     assert api.get(f"traces/{worst}/triage/")["history"][0]["note"] == "It left the building."
