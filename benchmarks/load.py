@@ -8,9 +8,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median, quantiles
 from typing import Any
-from urllib.request import HTTPCookieProcessor, OpenerDirector, ProxyHandler, build_opener
 
-from benchmarks.measuring import memory, parse_seconds, score, seconds, wait_until_idle, workload
+from benchmarks.measuring import memory, parse_seconds, score, seconds, signed_in, wait_until_idle, workload
 from tests.support.faults import ANSWERS
 from tests.support.http import Api
 from tests.support.server import Server
@@ -25,16 +24,6 @@ from reviewer.accounts.users import add_user
 for number in range({REVIEWERS}):
     print(issue_token(add_user(f"reviewer-{{number}}"), "benchmark"))
 """
-
-
-def signed_in(server: Server) -> OpenerDirector:
-    cookies = HTTPCookieProcessor()
-    browser = build_opener(ProxyHandler({}), cookies)
-    link = server.sign_in_url()
-    browser.open(link)
-    [csrf] = cookies.cookiejar
-    browser.open(link, f"csrfmiddlewaretoken={csrf.value}".encode())
-    return browser
 
 
 def label_one(api: Api, study: int) -> None:

@@ -10,9 +10,11 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from typing import Any
+from urllib.request import HTTPCookieProcessor, OpenerDirector, ProxyHandler, build_opener
 
 import psutil
 
+from tests.support.server import Server
 from tracejury.demo.traces import demo_traces
 
 
@@ -49,6 +51,16 @@ def score(api: Any, content: bytes) -> tuple[int, float]:
         time.sleep(0.2)
     assert status["scored"] == content.count(b"\n"), status
     return project, time.perf_counter() - began
+
+
+def signed_in(server: Server) -> OpenerDirector:
+    cookies = HTTPCookieProcessor()
+    browser = build_opener(ProxyHandler({}), cookies)
+    link = server.sign_in_url()
+    browser.open(link)
+    [csrf] = cookies.cookiejar
+    browser.open(link, f"csrfmiddlewaretoken={csrf.value}".encode())
+    return browser
 
 
 def wait_until_idle(api: Any) -> None:

@@ -1,19 +1,20 @@
 """Long traces against a short one: `python -m benchmarks.timeline [STEPS [MEGABYTES]]`, by default 7,000 and 5.
 
-Requests go through Django's test client, so the times leave out the network and the browser. Each is the median
-CPU time. A first opening parses the trace; a later request finds it parsed.
+Each time is a median over HTTP, without a browser. A first opening parses the trace; a later request finds it parsed.
 """
 
 import json
-import os
 import sys
-import tempfile
-import time
+from functools import partial
 from statistics import median
 from typing import Any
 
+from benchmarks.measuring import score, seconds, signed_in, wait_until_idle
+from tests.support.server import Server
+
 SHORT = 70
-REQUESTS = 9
+COPIES = 5  # more than the server keeps parsed
+ROUNDS = 3
 
 
 def run(steps: int, result: str = "") -> bytes:
@@ -28,56 +29,36 @@ def run(steps: int, result: str = "") -> bytes:
     return json.dumps({"messages": [*messages, {"role": "assistant", "content": "All agree."}]}).encode()
 
 
-def measure(client: Any, url: str, *, first: bool) -> tuple[float, int]:
-    from reviewer.timeline.stored import _outline
-
-    times = []
-    for _ in range(REQUESTS):
-        if first:
-            _outline.cache_clear()
-        began = time.process_time()
-        response = client.get(url)
-        times.append(time.process_time() - began)
-        assert response.status_code == 200
-    return median(times) * 1000, len(response.content)
-
-
 def main(steps: int = 7000, megabytes: int = 5) -> None:
-    import django
-    from django.core.files.base import ContentFile
-    from django.core.management import call_command
-    from django.test import Client
-
-    django.setup()
-    from ingest import ledger
-    from reviewer.accounts.users import add_user
-    from reviewer.projects.actions import create_project, upload_file
-
-    call_command("migrate", verbosity=0)
-    analyst, client = add_user("analyst", admin=True), Client(SERVER_NAME="localhost")
-    client.force_login(analyst)
-    project = create_project(analyst, "Benchmark")
     log = "12:00:01 worker 7 finished a batch in 0.41 s ✓\n" * (megabytes * 1_000_000 // 49)
-    upload_file(project, ContentFile(b"\n".join([run(SHORT), run(steps), run(SHORT, log)]), name="runs.jsonl"))
-    ledger.work()
-    short, long, heavy = (f"/traces/{trace.pk}/" for trace in project.traces.order_by("pk"))
-    cases = [
-        (f"open {SHORT} steps", short, True),
-        (f"open {steps:,} steps", long, True),
-        ("  open it again", long, False),
-        ("  load more steps", f"{long}?timeline=later&start={steps // 4}", False),
-        ("  find text", f"{long}?timeline=find&find=agree", False),
-        (f"open a {megabytes} MB result", heavy, True),
-        ("  unfold it", f"{heavy}?timeline=text&step=2&field=2&start=900&stop={len(log)}", False),
-    ]
-    results = {name: measure(client, url, first=first) for name, url, first in cases}
-    baseline = results[cases[0][0]][0]
-    print(f"{'':<24}{'ms':>8}{'ratio':>8}{'kB':>8}")
-    for name, (milliseconds, size) in results.items():
-        print(f"{name:<24}{milliseconds:>8.1f}{milliseconds / baseline:>8.2f}{size / 1000:>8.0f}")
+    with Server() as server:
+        owner, browser = server.api(), signed_in(server)
+
+        def pages(trace: bytes) -> list[str]:
+            project, _ = score(owner, (trace + b"\n") * COPIES)
+            return [f"{server.url}/traces/{row['id']}/" for row in owner.get(f"projects/{project}/traces/")["results"]]
+
+        def fetch(url: str) -> bytes:
+            return browser.open(url).read()
+
+        short, long, heavy = pages(run(SHORT)), pages(run(steps)), pages(run(SHORT, log))
+        wait_until_idle(owner)
+        cases = {
+            f"open {SHORT} steps": short,
+            f"open {steps:,} steps": long,
+            "  open it again": [long[-1]],
+            "  load more steps": [f"{long[-1]}?timeline=later&start={steps // 4}"],
+            "  find text": [f"{long[-1]}?timeline=find&find=agree"],
+            f"open a {megabytes} MB result": heavy,
+            "  unfold it": [f"{heavy[-1]}?timeline=text&step=2&field=2&start=900&stop={len(log)}"],
+        }
+        baseline = 0.0
+        print(f"{'':<24}{'ms':>8}{'ratio':>8}{'kB':>8}")
+        for name, urls in cases.items():
+            took = median(seconds(partial(fetch, url)) for url in urls * ROUNDS)
+            baseline = baseline or took
+            print(f"{name:<24}{1000 * took:>8.1f}{took / baseline:>8.2f}{len(fetch(urls[-1])) / 1000:>8.0f}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ |= {"TRACEJURY_HOME": home, "DJANGO_SETTINGS_MODULE": "tracejury.settings"}
-        main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:]))

@@ -59,7 +59,7 @@ def _add_columns(member: Member, query: QueryDict, results: list[dict[str, Any]]
     if not names:
         return
     listed = StoredTrace.objects.filter(pk__in=[row["id"] for row in results])
-    table = table_of(listed, fields_named(member, list(names)))
+    table = table_of(listed, fields_named(member, names))
     for row in results:
         row.update(zip(names, table.get(row["id"], ()), strict=False))
 
