@@ -23,6 +23,13 @@ def counts(upload):
     return upload.state, upload.stored, upload.duplicates, upload.rejected
 
 
+def test_tool_lists_that_only_compare_equal_keep_their_own_spelling(project, upload):
+    lists = [[{"a": 1, "b": 2}], [{"a": 1.0, "b": 2}], [{"a": True, "b": 2}], [{"b": 2, "a": 1}]]
+    stored = upload(project, [benign(f"run-{at}") | {"tools": tools} for at, tools in enumerate(lists)]).traces
+    kept = [store.load(row.pk).record["tools"] for row in stored.order_by("pk")]
+    assert json.dumps(kept) == json.dumps(lists)
+
+
 def test_replicates_in_one_file_are_all_kept_and_share_their_tools(project, upload):
     assert counts(upload(project, [benign()] * 5)) == ("done", 5, 0, 0)
     assert Toolset.objects.count() == 1
