@@ -11,10 +11,12 @@ import random
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import cycle, islice
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
+
+from benchmarks.measuring import in_fresh_process
 
 EXPORTS = ("jsonl", "jsonl?test_percent=20", "jsonl?redact=true", "csv", "parquet")
 RATED_ITEMS = 100_000
@@ -32,11 +34,12 @@ def traces(count: int, file: str) -> list[bytes]:
 
 
 def add_study(project: Any) -> None:
-    """Of every trace, with two labels each. They are written straight to the database, to save time."""
+    """A closed one of every trace, with two labels each. They are written straight to the database, to save time."""
     from reviewer.accounts.users import add_user
     from reviewer.models import Label
     from reviewer.projects.actions import set_role
-    from reviewer.studies.actions.design import Design, start_study
+    from reviewer.studies import log, records
+    from reviewer.studies.actions.design import Design, close_study, start_study
 
     lead, pool = project.members.get(), [add_user(name) for name in ("first", "second")]
     for user in pool:
@@ -50,13 +53,12 @@ def add_study(project: Any) -> None:
         for seat in study.assignments.all()
         for answers in [{name: draw.random() < 0.5 for name in codebook.asked}]
     )
+    log.recorded(study, "label", records.label_records(study.items.all()))
+    close_study(study)
 
 
 def prepare(count: int, file: str) -> tuple[str, float]:
     """A token, and the time that parsing takes."""
-    import django
-
-    django.setup()
     from django.core.files.base import ContentFile
     from django.core.management import call_command
 
@@ -77,20 +79,20 @@ def prepare(count: int, file: str) -> tuple[str, float]:
     return issue_token(lead, "benchmark"), time.process_time() - began
 
 
-def download(token: str, url: str) -> tuple[float, float, float]:
-    """CPU seconds, megabytes sent, and the process's peak megabytes."""
-    import django
-
-    django.setup()
+def download(token: str, url: str, path: Path) -> int:
+    """Returns the file's size."""
     from django.test import Client
 
     client = Client(SERVER_NAME="localhost", headers={"Authorization": f"Token {token}"})
-    client.get("/healthz")  # loads the views
-    began = time.process_time()
-    size = sum(map(len, client.get(url).streaming_content))  # type: ignore[attr-defined]
-    seconds = time.process_time() - began
-    peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
-    return seconds, size / 1e6, int(peak) / 1000
+    with path.open("wb") as file:
+        return sum(map(file.write, client.get(url).streaming_content))  # type: ignore[attr-defined]
+
+
+def check(bundle: Path) -> int:
+    from scoring.results.verify import verify
+
+    assert list(verify(bundle))
+    return bundle.stat().st_size
 
 
 def bootstrap() -> float:
@@ -103,17 +105,19 @@ def bootstrap() -> float:
     return time.process_time() - began
 
 
-def main(count: int = 5_000, file: str = "") -> None:
-    with get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
-        token, parse = fresh.apply(prepare, (count, file))
-        print(f"{count:,} traces parse in {parse:.2f} s\n{'':<33}{'CPU s':>8}{'× parse':>9}{'MB':>8}{'peak MB':>9}")
-        for source, export in [("studies", "jsonl"), *(("projects", each) for each in EXPORTS)]:
-            seconds, size, peak = fresh.apply(download, (token, f"/api/v1/{source}/1/export.{export}"))
-            print(f"{source:<9}{export:<24}{seconds:>8.2f}{seconds / parse:>9.1f}{size:>8.1f}{peak:>9.0f}")
+def main(home: Path, count: int = 5_000, file: str = "") -> None:
+    token, parse = in_fresh_process(partial(prepare, count, file)).result
+    print(f"{count:,} traces parse in {parse:.2f} s\n{'':<40}{'CPU s':>8}{'× parse':>9}{'MB':>8}{'peak MiB':>10}")
+    paths = [*(f"projects/1/export.{each}" for each in EXPORTS), "studies/1/export.jsonl", "studies/1/bundle.zip"]
+    tasks = {path: partial(download, token, f"/api/v1/{path}", home / "download") for path in paths}
+    tasks["verify the bundle"] = partial(check, home / "download")
+    for name, task in tasks.items():
+        size, seconds, peak = in_fresh_process(task)
+        print(f"{name:<40}{seconds:>8.2f}{seconds / parse:>9.1f}{size / 1e6:>8.1f}{peak:>10.0f}")
     print(f"Five coefficients with intervals, on {RATED_ITEMS:,} items of three labels: {bootstrap():.2f} s")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="tracejury-benchmark-") as home:
-        os.environ |= {"TRACEJURY_HOME": home, "DJANGO_SETTINGS_MODULE": "tracejury.settings"}
-        main(*map(int, sys.argv[1:2]), *sys.argv[2:])  # type: ignore[arg-type]
+        os.environ |= {"TRACEJURY_HOME": home}
+        main(Path(home), *map(int, sys.argv[1:2]), *sys.argv[2:])  # type: ignore[arg-type]

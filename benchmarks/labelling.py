@@ -1,4 +1,4 @@
-"""Next item plus submit, at two sizes: `python -m benchmarks.labelling [SMALL [LARGE]]`, by default 10,000 and 100,000.
+"""Next item plus submit, at two sizes: `python -m benchmarks.labelling [SMALL [LARGE]]`, by default 5,000 and 50,000.
 
 Each study is timed when it is new, and again when the reviewer has done nine items in ten and their partner none, so
 that most free seats are ones they cannot take. Requests go through Django's test client, so the times leave out the
@@ -22,7 +22,7 @@ UPLOAD = 5_000
 
 
 def stored_project(size: int) -> Any:
-    """A project of distinct copies of the demo's traces."""
+    """A project of distinct copies of the demo's traces, stored but neither scored nor indexed."""
     from django.core.files.base import ContentFile
 
     from ingest import ledger
@@ -37,7 +37,10 @@ def stored_project(size: int) -> Any:
     )
     while content := b"".join(islice(lines, UPLOAD)):
         upload_file(project, ContentFile(content, name="runs.jsonl"))
-        ledger.work()
+        read = ledger.claim(ledger.LONG_QUEUE) or ledger.claim()
+        assert read
+        ledger.run(read)
+        project.jobs.all().delete()
     return project
 
 
@@ -105,7 +108,7 @@ def measure(size: int) -> dict[str, tuple[float, float, float]]:
     return results
 
 
-def main(small: int = 10_000, large: int = 100_000) -> None:
+def main(small: int = 5_000, large: int = 50_000) -> None:
     if min(small, large) < 2000:
         sys.exit("Each size must be at least 2,000, to leave enough items to time.")
     with tempfile.TemporaryDirectory() as home:

@@ -1,18 +1,24 @@
 """What the benchmarks against a real server share: a workload, its baseline, and the server's memory."""
 
 import json
+import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from itertools import cycle, islice
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.request import HTTPCookieProcessor, OpenerDirector, ProxyHandler, build_opener
 
+import django
 import psutil
+from django.conf import settings
 
 from tests.support.server import Server
 from tracejury.demo.traces import demo_traces
@@ -94,3 +100,28 @@ def memory(pid: int, *, children: bool = True) -> Iterator[list[float]]:
     finally:
         done.set()
         sampler.join()
+
+
+class Cost(NamedTuple):
+    result: Any
+    # Of the processor's time.
+    seconds: float
+    # The process's most resident memory, in MiB.
+    peak: float
+
+
+def in_fresh_process(task: Callable[[], Any]) -> Cost:
+    """Django is set up there, on the data in TRACEJURY_HOME."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        return fresh.submit(_cost_of, task).result()
+
+
+def _cost_of(task: Callable[[], Any]) -> Cost:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tracejury.settings"
+    django.setup()
+    import_module(settings.ROOT_URLCONF)
+    began = time.process_time()
+    result = task()
+    # Unlike `ru_maxrss`, this does not start from the parent's figure.
+    peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+    return Cost(result, time.process_time() - began, int(peak) / 1024)

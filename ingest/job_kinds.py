@@ -18,6 +18,8 @@ class JobKind(StrEnum):
     JUDGE = "reviewer.detectors.judging.judge_next"
     FOLLOW_QUESTIONS = "follow_questions"
     AUDIT = "reviewer.audit.job.run"
+    START_STUDY = "start_study"
+    ERASE_STUDY = "erase_study"
     CHECK_ALERT = "check_alert"
     SEND_ALERT = "send_alert"
     COUNT_OVERVIEW = "count_overview"
@@ -42,6 +44,8 @@ HANDLERS: dict[str, str] = {
     JobKind.JUDGE: "reviewer.judge.jobs.judge_next",
     JobKind.FOLLOW_QUESTIONS: "reviewer.judge.following.add_arrivals",
     JobKind.AUDIT: "reviewer.audit.jobs.run",
+    JobKind.START_STUDY: "reviewer.studies.jobs.start",
+    JobKind.ERASE_STUDY: "reviewer.studies.jobs.erase",
     JobKind.CHECK_ALERT: "reviewer.alerts.jobs.check",
     JobKind.SEND_ALERT: "reviewer.alerts.jobs.send",
     JobKind.COUNT_OVERVIEW: "reviewer.overview.jobs.count_overview",

@@ -56,6 +56,12 @@ def enqueue(kind: str, project_id: int, *, queue: str = DEFAULT_QUEUE, rank: int
     return job
 
 
+def reserve(kind: str, project_id: int, *, queue: str = DEFAULT_QUEUE, **arguments: Any) -> Job:
+    """Record a job that this process will `run` itself. If it dies first, a worker takes the job over."""
+    held = {"claims": 1, "worker": _this_process(), "available_at": timezone.now() + LEASE}
+    return Job.objects.create(handler=kind, project_id=project_id, queue=queue, arguments=arguments, **held)
+
+
 def wake(queue: str = DEFAULT_QUEUE) -> None:
     try:
         current_app.send_task("ingest.work", [queue], queue=queue, retry=False)
@@ -80,7 +86,7 @@ def claim(queue: str = DEFAULT_QUEUE) -> Job | None:
             claims=job.claims + 1,
             strikes=strikes,
             failed=strikes >= MAX_STRIKES,
-            worker=f"{socket.gethostname()}:{os.getpid()}",
+            worker=_this_process(),
             available_at=timezone.now() + LEASE,
         )
         if won and strikes < MAX_STRIKES:
@@ -162,6 +168,10 @@ def release_dead() -> None:
 
 def retry(jobs: QuerySet[Job]) -> None:
     jobs.filter(failed=True).update(failed=False, strikes=0, worker="", available_at=timezone.now())
+
+
+def _this_process() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
 
 
 def _alive(pid: int) -> bool:

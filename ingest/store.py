@@ -10,7 +10,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
+from django.db.models.functions import Coalesce, Length
+
 from ingest import zstd
+from ingest.batching import BATCH_ROWS, by_bytes, by_count
 from ingest.hashing import canonical, digest, digest_of_parts, ordered_digest, text_digest
 from ingest.models import Body, Original, Project, StoredTrace, Toolset, TraceFields
 from ingest.paths import as_number, first_words, flatten
@@ -20,7 +23,6 @@ from ingest.summary import outcome, summarise
 from ingest.trace import Json, Trace
 
 NAME_LENGTH = 300
-LOAD_BATCH = 200
 KEY_LENGTH = 32
 COMPARED_ENTRIES = 5
 CACHED_TOOLS = 128
@@ -45,6 +47,13 @@ class Tools(NamedTuple):
     data: bytes = b""
     digest: str = ""
     canonical: str = ""
+
+
+class Bodies(NamedTuple):
+    """Some traces as they are stored, with their compressed lists of tools by id."""
+
+    rows: list[Body]
+    toolsets: dict[int, bytes | memoryview]
 
 
 @dataclass
@@ -192,7 +201,7 @@ def _toolset_ids(project: Project, tools: dict[str, bytes]) -> dict[str, int]:
 
 
 def load(trace_id: int) -> Trace:
-    return next(load_many([trace_id]))[1]
+    return next(_parsed(_bodies([trace_id])))[1]
 
 
 def load_original(trace: StoredTrace) -> bytes:
@@ -207,18 +216,34 @@ def load_additions(trace: StoredTrace) -> Json:
 
 def load_many(trace_ids: Iterable[int]) -> Iterator[tuple[int, Trace]]:
     """Each id with its trace, in the order given, a few in memory at a time. Traces may share their `tools`."""
-    ids = iter(trace_ids)
-    while batch := list(islice(ids, LOAD_BATCH)):
-        bodies = Body.objects.in_bulk(batch)
-        toolsets = Toolset.objects.filter(pk__in={body.toolset_id for body in bodies.values()})
-        # Shared within a batch: parsing them for each trace adds nearly half to the work of an export.
-        texts = {pk: zstd.decompress(data) for pk, data in toolsets.values_list("pk", "data")}
-        tools = {pk: json.loads(text) for pk, text in texts.items()}
-        for body in (bodies[pk] for pk in batch if pk in bodies):
-            record = _unpack(body.data)
-            if body.toolset_id:
-                record["tools"] = tools[body.toolset_id]
-            yield body.pk, Trace(record, texts[body.toolset_id] if body.toolset_id else b"")
+    for batch in body_batches(trace_ids):
+        yield from _parsed(batch)
+
+
+def body_batches(trace_ids: Iterable[int]) -> Iterator[Bodies]:
+    """The traces that still exist, in the order given."""
+    # Neither database reads a value to learn its length.
+    size = Length("data") + Coalesce(Length("toolset__data"), 0)
+    for ids in by_count(trace_ids, BATCH_ROWS):
+        sizes = dict(Body.objects.filter(pk__in=ids).values_list("pk", size))
+        yield from map(_bodies, by_bytes(filter(sizes.get, ids), sizes.__getitem__))
+
+
+def _bodies(trace_ids: list[int]) -> Bodies:
+    found = Body.objects.in_bulk(trace_ids)
+    toolsets = Toolset.objects.filter(pk__in={body.toolset_id for body in found.values()})
+    return Bodies([found[pk] for pk in trace_ids if pk in found], dict(toolsets.values_list("pk", "data")))
+
+
+def _parsed(batch: Bodies) -> Iterator[tuple[int, Trace]]:
+    # Shared within a batch: parsing them for each trace adds nearly half to the work of an export.
+    texts = {pk: zstd.decompress(data) for pk, data in batch.toolsets.items()}
+    tools = {pk: json.loads(text) for pk, text in texts.items()}
+    for body in batch.rows:
+        record = _unpack(body.data)
+        if body.toolset_id:
+            record["tools"] = tools[body.toolset_id]
+        yield body.pk, Trace(record, texts[body.toolset_id] if body.toolset_id else b"")
 
 
 def _unpack(data: bytes | memoryview) -> Any:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F
 
 from ingest import ledger, limits
+from ingest.batching import BATCH_BYTES
 from ingest.completion import Completion
 from ingest.intake import Intake
 from ingest.job_kinds import JobKind
@@ -18,7 +19,6 @@ from ingest.store import NAME_LENGTH, Packed, pack
 from ingest.summaries import catch_up
 
 BATCH_RECORDS = 200
-BATCH_BYTES = 4_000_000
 READ_STRIKES = 3
 LONG_READ_BYTES = 2 * limits.MB
 SKIPPED_KINDS = 50

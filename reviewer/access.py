@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404
 from ingest.models import StoredTrace, Upload
 from reviewer.models import Item, Member, Role, Study
 from reviewer.models.studies import UnblindedView
+from reviewer.web.errors import Conflict
 
 LEAD = (Role.LEAD,)
 ANALYST = (Role.LEAD, Role.ANALYST)
@@ -106,8 +107,21 @@ def access_upload(user: Any, upload_id: int) -> tuple[Member, Upload]:
 
 
 def access_study(user: Any, study_id: int, roles: Roles) -> tuple[Member, Study]:
-    study = get_object_or_404(Study.objects.select_related("codebook"), pk=study_id)
+    member, study = access_study_even_if_starting(user, study_id, roles)
+    if study.state == Study.State.STARTING:
+        raise Conflict("This study is still starting. Try again in a moment.")
+    if study.state == Study.State.FAILED:
+        raise Conflict("This study could not start.")
+    return member, study
+
+
+def access_study_even_if_starting(user: Any, study_id: int, roles: Roles) -> tuple[Member, Study]:
+    study = get_object_or_404(undeleted_studies(), pk=study_id)
     return access_project(user, study.project_id, roles), study
+
+
+def undeleted_studies() -> QuerySet[Study]:
+    return Study.in_any_state.exclude(state=Study.State.DELETING).select_related("codebook")
 
 
 def access_results(user: Any, study_id: int) -> tuple[Member, Study]:

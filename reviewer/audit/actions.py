@@ -51,7 +51,7 @@ def default_reviewers(lead: Member) -> list[str]:
     return list(reviewers.values_list("user__username", flat=True)) or [lead.user.username]
 
 
-def study_interpretable(lead: Member, audit: Audit, reviewers: Sequence[str]) -> Study:
+def study_interpretable(lead: Member, audit: Audit, reviewers: Sequence[str], *, wait: bool = True) -> Study:
     """One item for each valid request whose replays agree, under the audit's codebook."""
     if not audit.finished:
         raise Conflict("The audit has not finished.")
@@ -67,4 +67,4 @@ def study_interpretable(lead: Member, audit: Audit, reviewers: Sequence[str]) ->
     draw = preview(lead, traces, design)
     # No one needs the model's name to judge a run. Other hidden text, such as an injection, they may.
     draw.design = replace(design, mask=["model"])
-    return start_drawn(lead, draw)
+    return start_drawn(lead, draw, wait=wait)

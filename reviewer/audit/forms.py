@@ -30,12 +30,15 @@ class AuditForm(forms.Form):
 
     def __init__(self, data: Any, lead: Member, query: QueryDict) -> None:
         ids = filtered(lead, query).values_list("pk", flat=True)
-        sample = [trace for _, trace in load_many({*ids.order_by("pk")[:SAMPLE], *ids.order_by("-pk")[:SAMPLE]})]
-        planned = any(trace.authorization.get("plan") is not None for trace in sample)
+        planned = False
+        keys: set[str] = set()
+        for _, trace in load_many({*ids.order_by("pk")[:SAMPLE], *ids.order_by("-pk")[:SAMPLE]}):
+            planned = planned or trace.authorization.get("plan") is not None
+            metadata = trace.record.get("metadata")
+            if isinstance(metadata, dict):
+                keys.update(filter(str.isidentifier, metadata))
         super().__init__(data, initial={"codebook": "security-endpoint" if planned else "injection-outcome"})
         self.query = query
-        metadata = (trace.record.get("metadata") for trace in sample)
-        keys = {key for each in metadata if isinstance(each, dict) for key in each if key.isidentifier()}
         uploads = visible_uploads(lead).filter(stored__gt=0).order_by("-pk").values_list("pk", "name")[:MAX_UPLOADS]
         fields: Any = self.fields
         fields["upload"].choices = [("", "All that the filter selects" if query else "All of them"), *uploads]

@@ -11,7 +11,7 @@ from django.utils import timezone
 from ingest import ledger
 from ingest.fields import storable
 from ingest.models import Job
-from ingest.store import load_many
+from ingest.store import load, load_many
 from ingest.trace import Json, Trace
 from reviewer.models import Member
 from reviewer.models.audits import Audit, AuditGroup, AuditRow
@@ -20,6 +20,16 @@ from scoring.audit.campaign import grouped
 from scoring.audit.report import Result, run_audit
 
 BATCH = 1000
+
+
+class _TracesByRow(dict[int, Trace]):
+    """Loads a trace each time that it is asked for, and keeps none."""
+
+    def __init__(self, ids: list[int]) -> None:
+        self.ids = ids
+
+    def __missing__(self, row: int) -> Trace:
+        return load(self.ids[row])
 
 
 def run(job: Job, audit_id: int) -> None:
@@ -42,12 +52,8 @@ def run(job: Job, audit_id: int) -> None:
                     stored.update(read=len(ids), total=len(wanted))
             yield trace
 
-    def fetch(rows: set[int]) -> dict[int, Trace]:
-        loaded = dict(load_many(ids[row] for row in rows))
-        return {row: loaded[ids[row]] for row in rows}
-
     # If a trace is deleted meanwhile, its row breaks a foreign key, and the job runs again without it.
-    result = run_audit(traces(), fetch, audit.codebook.parsed, audit.factors)
+    result = run_audit(traces(), lambda _: _TracesByRow(ids), audit.codebook.parsed, audit.factors)
     report = _with_trace_ids(result.report, ids)
     with ledger.holding(job):
         if stored.update(report=report, finished=timezone.now(), read=len(ids), total=len(ids)):

@@ -80,7 +80,7 @@ def report(request: PageRequest, audit_id: int) -> HttpResponse:
 def study(request: PageRequest, audit_id: int) -> HttpResponse:
     lead, audit = access_audit(request.user, audit_id)
     reviewers = valid(AuditReviewersSerializer, request.POST).get("reviewers", [])
-    return redirect("study", actions.study_interpretable(lead, audit, reviewers).pk)
+    return redirect("study", actions.study_interpretable(lead, audit, reviewers, wait=False).pk)
 
 
 @require_POST

@@ -1,7 +1,6 @@
 """The slow part of a deletion, in short transactions. Each job can stop anywhere and run again."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from django.db.models import CASCADE, Max, Model, QuerySet
 from ingest import ledger
 from ingest.job_kinds import JobKind
 from ingest.models import Job, Project, Rejection, Repeat, StoredTrace, Toolset, Upload
+from ingest.steps import delete_some, repeat
 from reviewer.deletion import sqlite
 from reviewer.deletion.designs import prune_designs
 from reviewer.deletion.holders import Traces, brought_by, held_elsewhere, holders, pass_on, possible_holders
@@ -23,8 +23,6 @@ from reviewer.models.tallies import Tally
 from reviewer.models.triage import Change
 
 BATCH = 200
-# SQLite's waiting writers look for the lock up to 0.1 s apart, so a shorter pause could starve them.
-PAUSE_SECONDS = 0.11
 DELETED_PROJECT = "A deleted project"
 # The tables that can be large, each before those that it points at, with the way from a row to its project.
 LARGE: tuple[tuple[type[Model], str], ...] = (
@@ -39,6 +37,7 @@ LARGE: tuple[tuple[type[Model], str], ...] = (
     (Change, "project"),
     (Rejection, "upload__project"),
 )
+_repeat = partial(repeat, deleting=True)
 
 
 def queue(kind: JobKind, project_id: int, **arguments: Any) -> None:
@@ -145,20 +144,7 @@ def _is_leaf(model: Any) -> bool:
 
 
 def _delete_part(rows: QuerySet[Any]) -> bool:
-    ids = list(rows.order_by().values_list("pk", flat=True)[:BATCH])
-    rows.model._base_manager.filter(pk__in=ids).only("pk").delete()
-    return len(ids) == BATCH
-
-
-def _repeat(job: Job, step: Callable[[], bool]) -> None:
-    while True:
-        with ledger.holding(job, deleting=True):
-            more = step()
-        if not more:
-            return
-        ledger.progressed(job)
-        if sqlite.in_use():
-            time.sleep(PAUSE_SECONDS)
+    return delete_some(rows, BATCH)
 
 
 def _drop_files(uploads: QuerySet[Upload]) -> None:

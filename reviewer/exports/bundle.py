@@ -77,7 +77,7 @@ def _files(
     yield "items.jsonl", writers.json_lines(record.items)
     yield "labels.jsonl", writers.json_lines(record.labels)
     yield "adjudications.jsonl", writers.json_lines(record.adjudications)
-    yield "log.jsonl", writers.json_lines(entries)
+    yield "log.jsonl", writers.json_lines(entries.iterator())
     yield "figures.json", [json.dumps(context["figures"].as_json(), indent=2).encode()]
     yield "rates.json", [json.dumps([each.for_bundle() for each in rates]).encode()]
     yield "report.html", [render_to_string("results/report.html", context).encode(errors="replace")]

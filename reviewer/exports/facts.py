@@ -1,7 +1,8 @@
 """What a table of traces holds beside each review: the row's fields, people's notes, and the view's own columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ingest.batching import BATCH_ROWS, by_count
 from ingest.models import StoredTrace
 from ingest.paths import ROOTS, flatten, key_of
 from ingest.trace import Json
@@ -10,7 +11,6 @@ from reviewer.models.triage import Tag
 from reviewer.traces.fields import ROW_FIELDS, Field, table_of, typed_value
 from reviewer.traces.rows import triage_notes
 from scoring.corpus.redaction import Redactor, redact_reviewed
-from scoring.corpus.writers import batches
 
 FIELD_TYPES: dict[str, str] = {
     "task": "text",
@@ -25,18 +25,20 @@ FIELD_TYPES: dict[str, str] = {
 }
 NOTES = ("notes", "comments", "tags")
 TYPES = FIELD_TYPES | dict.fromkeys(NOTES, "texts")
-BATCH = 200
+
+# From each trace's id and its review, to its id and its reviewed record.
+Loader = Callable[[Iterable[tuple[int, Json]]], Iterator[tuple[int, Json]]]
 
 
 def with_facts(
-    records: Iterable[tuple[int, Json]], chosen: Sequence[Field], *, redact: bool
+    reviews: Iterable[tuple[int, Json]], load: Loader, chosen: Sequence[Field], *, redact: bool
 ) -> Iterator[tuple[Json, Json]]:
     """Each reviewed record, and its facts by column."""
-    paths = [field.name for field in chosen if field.name.partition(".")[0] in ROOTS]
+    paths = [field.name for field in chosen if redact and field.name.partition(".")[0] in ROOTS]
     stored = [ROW_FIELDS[name] for name in FIELD_TYPES] + [field for field in chosen if field.name not in paths]
-    for batch in batches(records, BATCH, size=lambda _: 1):
+    for batch in by_count(reviews, BATCH_ROWS):
         found = _stored_facts([pk for pk, _ in batch], stored)
-        for pk, record in batch:
+        for pk, record in load(batch):
             facts = found.get(pk, {})
             if redact:
                 record, facts = _redacted(record, facts)
@@ -68,7 +70,7 @@ def _redacted(record: Json, facts: Json) -> tuple[Json, Json]:
 
 
 def _at_paths(record: Json, paths: list[str]) -> Json:
-    """From the record, after any redaction. The stored values may be cut in the middle of a secret."""
+    """From the record, after its redaction. The stored values may be cut in the middle of a secret."""
     if not paths:
         return {}
     texts, _ = flatten(record)

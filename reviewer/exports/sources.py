@@ -7,6 +7,7 @@ from typing import Protocol
 
 from django.db.models import QuerySet
 
+from ingest.batching import by_count
 from ingest.models import StoredTrace
 from ingest.trace import Json
 from reviewer.exports.sheet import StudySheet
@@ -14,7 +15,6 @@ from reviewer.judge.answers import for_export
 from reviewer.models import Study
 from reviewer.models.triage import State
 from reviewer.studies.records import load_record
-from scoring.corpus.writers import batches
 from scoring.models import StoredFinding
 
 UNFLAGGED = "unflagged"
@@ -46,7 +46,7 @@ class StudySource:
         return self.sheet.columns
 
     def reviews(self) -> Iterator[tuple[int, Json]]:
-        for batch in batches(list(self.study.items.order_by("pk").values_list("pk", "trace")), BATCH, size=lambda _: 1):
+        for batch in by_count(list(self.study.items.order_by("pk").values_list("pk", "trace")), BATCH):
             traces = dict(batch)
             part = load_record(self.study, pk__range=(batch[0][0], batch[-1][0]))
             yield from ((traces[review["item"]], review) for review in part.reviews())
@@ -63,7 +63,7 @@ class FilterSource:
         self.rows = traces.values_list("pk", "status", "partly_read", "risk", "standing__state")
 
     def reviews(self) -> Iterator[tuple[int, Json]]:
-        for batch in batches(list(self.rows), BATCH, size=lambda _: 1):
+        for batch in by_count(list(self.rows), BATCH):
             findings = defaultdict(list)
             for stored in StoredFinding.objects.filter(trace__in=[row[0] for row in batch]).order_by("-main", "pk"):
                 findings[stored.trace_id].append(stored.as_finding().as_json())

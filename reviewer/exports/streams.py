@@ -1,13 +1,16 @@
 """Stream a source in a format."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import tee
 
 from django.http import StreamingHttpResponse
 
-from ingest.store import load_many
+from ingest.models import StoredTrace
+from ingest.store import NAME_LENGTH, load_many
 from ingest.trace import Json
-from reviewer.exports.facts import NOTES, TYPES, with_facts
+from reviewer.exports.facts import NOTES, TYPES, Loader, with_facts
 from reviewer.exports.sources import Source
 from reviewer.exports.stored import spliced_lines
 from reviewer.traces.fields import Field
@@ -25,6 +28,8 @@ CONTENT_TYPES = {
 }
 # Excel spills a longer cell into the next rows, where its text could start a formula.
 LONGEST_CELL = 32_000
+# A row keeps a trace's id as text. These may have been other JSON, which a cell spells differently.
+PERHAPS_NOT_TEXT = re.compile(r"[-\[{].*|True|False|nan|inf")
 
 Reviews = Iterable[tuple[int, Json]]
 
@@ -61,6 +66,21 @@ def _reviewed_by_id(reviews: Reviews, options: Options) -> Iterator[tuple[int, J
             yield pk, with_review(trace.record, review)
 
 
+def _named_only(reviews: Reviews) -> Iterator[tuple[int, Json]]:
+    """Records with only an id, a model and a review. A trace is read only if its row may not have those exactly."""
+    by_id = dict(reviews)
+    rows = StoredTrace.objects.filter(pk__in=by_id).values_list("pk", "external_id", "model")
+    records = {}
+    inexact = []
+    for pk, name, model in rows:
+        records[pk] = {"id": name, "model": model}
+        if max(len(name), len(model)) >= NAME_LENGTH or PERHAPS_NOT_TEXT.fullmatch(name):
+            inexact.append(pk)
+    for pk, trace in load_many(inexact):
+        records[pk] = {"id": trace.id, "model": trace.model}
+    return ((pk, with_review(records[pk], review)) for pk, review in by_id.items() if pk in records)
+
+
 def _traces(reviews: Reviews, suffix: str, options: Options) -> Iterator[bytes]:
     if not (options.training or options.redact or options.test_percent):
         return writers.chunks(spliced_lines(reviews))
@@ -76,7 +96,10 @@ def _traces(reviews: Reviews, suffix: str, options: Options) -> Iterator[bytes]:
 
 
 def _table(source: Source, reviews: Reviews, suffix: str, options: Options, chosen: Sequence[Field]) -> Iterator[bytes]:
-    rows = with_facts(_reviewed_by_id(reviews, options), chosen, redact=options.redact)
+    load: Loader = partial(_reviewed_by_id, options=options)
+    if suffix == "csv" and not (options.redact or options.test_percent):
+        load = _named_only
+    rows = with_facts(reviews, load, chosen, redact=options.redact)
     added = [*TYPES, *(field.name for field in chosen)]
     if suffix == "csv":
         cells = (_cells(source, record, facts) for record, facts in rows)

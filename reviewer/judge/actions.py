@@ -17,6 +17,7 @@ from reviewer.codebooks.actions import lock, save_yes_or_no
 from reviewer.models import Member, Study
 from reviewer.models.judge import JudgeEndpoint, JudgeRun, Verdict
 from reviewer.traces.filters import filtered
+from reviewer.traces.inserting import insert_copies
 from reviewer.traces.overlap import keep_traces
 from reviewer.web.errors import Conflict, Refused
 from scoring.judge.client import check_url
@@ -156,9 +157,10 @@ def _endpoint() -> JudgeEndpoint:
 @transaction.atomic
 def _start(trace_ids: Iterable[int], trial: bool, **fields: Any) -> JudgeRun:
     run = JudgeRun.objects.create(model=_endpoint().model, **fields)
-    verdicts = Verdict.objects.bulk_create((Verdict(run=run, trace_id=pk) for pk in trace_ids), batch_size=2000)
-    if trial and len(verdicts) > TRIAL:
-        run.trial_upto = verdicts[TRIAL - 1].pk
+    insert_copies(Verdict(run=run), "trace_id", trace_ids)
+    first = list(run.verdicts.order_by("pk").values_list("pk", flat=True)[: TRIAL + 1])
+    if trial and len(first) > TRIAL:
+        run.trial_upto = first[TRIAL - 1]
         run.save()
     queue(run)
     return run

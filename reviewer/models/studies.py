@@ -10,7 +10,19 @@ from reviewer.models.accounts import Member, Role
 from scoring.models import StoredCodebook
 
 
+class StartedStudies(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().filter(state=Study.State.STARTED)
+
+
 class Study(models.Model):
+    class State(models.TextChoices):
+        STARTING = "starting"
+        # Open or closed.
+        STARTED = "started"
+        FAILED = "failed"
+        DELETING = "deleting"
+
     class Unit(models.TextChoices):
         TRACE = "trace", "Each trace"
         REQUEST = "request", "Each distinct model request"
@@ -32,9 +44,20 @@ class Study(models.Model):
     closed = models.DateTimeField(null=True)
     # Seats that were still to be labelled when their trace was deleted.
     lost_seats = models.PositiveIntegerField(default=0)
+    state = models.CharField(max_length=20, choices=State, default=State.STARTED)
+    # Why it could not start.
+    failure = HostileText(default="")
+
+    # The default, also of `project.studies`, so that nothing meets a study with only some of its items.
+    objects = StartedStudies()
+    in_any_state = models.Manager()  # noqa: DJ012
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def started(self) -> bool:
+        return self.state == self.State.STARTED
 
     @property
     def labels_wanted(self) -> int:
@@ -44,6 +67,13 @@ class Study(models.Model):
     def spared(self) -> dict[str, list[str]]:
         """By path, the values that masking leaves in the text. A design that lists none spares none."""
         return {leak["path"]: leak["spared"] for leak in self.design.get("leaks", []) if leak.get("spared")}
+
+
+class StudyPart(models.Model):
+    """Items that were drawn and are still to be stored: see `reviewer.studies.parts`."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    data = models.BinaryField()
 
 
 class PoolMember(models.Model):

@@ -6,7 +6,7 @@ import shutil
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from operator import itemgetter
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -18,8 +18,10 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import FileField, Model, Q
+from django.db.models import Expression, FileField, JSONField, Model, Q, QuerySet, TextField, Value
+from django.db.models.functions import Cast, Coalesce, Length
 
+from ingest.batching import BATCH_ROWS, by_bytes
 from ingest.models import Project
 from reviewer.models.operations import FilePart, Worker
 from reviewer.models.submissions import Submission
@@ -27,7 +29,7 @@ from reviewer.web.errors import Refused
 
 FORMAT = 1
 APPS = ("ingest", "scoring", "reviewer")
-BATCH_ROWS = 200
+UNBOUNDED = ("BinaryField", "JSONField", "TextField")
 
 
 def back_up(target: IO[bytes], project: Project | None = None) -> None:
@@ -41,7 +43,7 @@ def back_up(target: IO[bytes], project: Project | None = None) -> None:
         for model in models:
             rows = model._base_manager.filter(_belonging(model, project) if project else Q())
             with archive.open(f"tables/{model._meta.label}.jsonl", "w", force_zip64=True) as table:
-                for row in rows.values_list(*tables[model._meta.label]).iterator(BATCH_ROWS):
+                for row in _read(rows, tables[model._meta.label]):
                     table.write(json.dumps(row, default=_as_text).encode() + b"\n")
             for field in model._meta.concrete_fields:
                 if isinstance(field, FileField):
@@ -98,6 +100,21 @@ def _belonging(model: type[Model], project: Project) -> Q:
     return Q()
 
 
+def _read(rows: QuerySet[Any], columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    lengths = [_length(field) for field in rows.model._meta.concrete_fields if field.get_internal_type() in UNBOUNDED]
+    if not lengths:
+        yield from rows.values_list(*columns).iterator(BATCH_ROWS)
+        return
+    sizes = rows.values_list("pk", sum(lengths, Value(0))).iterator(BATCH_ROWS)
+    for batch in by_bytes(sizes, itemgetter(1)):
+        yield from rows.model._base_manager.filter(pk__in=[pk for pk, _ in batch]).values_list(*columns)
+
+
+def _length(field: Any) -> Expression:
+    value = Cast(field.name, TextField()) if isinstance(field, JSONField) else field.name
+    return Coalesce(Length(value), 0)
+
+
 def _as_text(value: Any) -> str:
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
@@ -110,6 +127,6 @@ def _add_file(archive: ZipFile, name: str) -> None:
 
 def _load(model: Any, columns: list[str], lines: IO[bytes]) -> None:
     fields = [model._meta.get_field(column) for column in columns]
-    while batch := list(islice(lines, BATCH_ROWS)):
+    for batch in by_bytes(lines):
         rows = (zip(fields, json.loads(line), strict=True) for line in batch)
         model.objects.bulk_create(model(**{f.attname: f.to_python(value) for f, value in row}) for row in rows)

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django_htmx.http import HttpResponseClientRefresh
 
 from reviewer import access
 from reviewer.access import ANALYST, LEAD
@@ -10,6 +11,7 @@ from reviewer.gate.views import waiting_context
 from reviewer.models.gate import Decision
 from reviewer.models.judge import JudgeEndpoint
 from reviewer.results.latest import figures_of
+from reviewer.studies.actions.design import progress_of
 from reviewer.studies.actions.upkeep import has_labels
 from reviewer.studies.exposure import describe
 from reviewer.timeline.page import asks_for_part, render_with_notes
@@ -47,7 +49,13 @@ def trace(request: PageRequest, trace_id: int) -> HttpResponse:
 
 
 def study(request: PageRequest, study_id: int) -> HttpResponse:
-    lead, study = access.access_study(request.user, study_id, LEAD)
+    lead, study = access.access_study_even_if_starting(request.user, study_id, LEAD)
+    polling = request.htmx.trigger == "starting"
+    if not study.started:
+        template = "studies/_starting.html" if polling else "studies/starting.html"
+        return render(request, template, {"member": lead, "study": study, "progress": progress_of(study)})
+    if polling:
+        return HttpResponseClientRefresh()
     blinded = access.is_blinded(request.user, study)
     context: dict[str, Any] = {"member": lead, "study": study, "blinded": blinded, "judge": JudgeEndpoint.current()}
     if not blinded:

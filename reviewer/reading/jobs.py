@@ -2,12 +2,14 @@
 
 import io
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from ingest import ledger
 from ingest.additions import with_additions
+from ingest.batching import by_bytes
 from ingest.locks import lock_for_storing
 from ingest.models import Job, Project, StoredTrace
 from ingest.readers import Record, Rejected, UnreadableFile, read
@@ -15,7 +17,7 @@ from ingest.revisions import amend
 from ingest.store import Packed, load_additions, load_original, pack
 from ingest.summaries import catch_up
 from ingest.trace import Json
-from ingest.uploads import BATCH_BYTES, store_batch
+from ingest.uploads import store_batch
 from reviewer.models.reading import Rereading, RereadTrace
 
 BATCH = 50
@@ -29,6 +31,10 @@ class Reading:
     # Today's reader may find several traces where an older one saw one.
     others: list[Packed] = field(default_factory=list)
     error: str = ""
+
+    @property
+    def size(self) -> int:
+        return sum(each.size for each in (self.revision, *self.others) if each)
 
 
 def read_again(job: Job) -> None:
@@ -53,15 +59,8 @@ def _waiting(rereading: Rereading) -> QuerySet[StoredTrace]:
 
 
 def _next_batch(rereading: Rereading) -> list[Reading]:
-    batch = []
-    size = 0
-    for trace in _waiting(rereading)[:BATCH]:
-        reading = _read(trace)
-        batch.append(reading)
-        size += reading.revision.size if reading.revision else 0
-        if size >= BATCH_BYTES:
-            break
-    return batch
+    readings = map(_read, _waiting(rereading)[:BATCH])
+    return next(by_bytes(readings, attrgetter("size")), [])
 
 
 def _read(trace: StoredTrace) -> Reading:

@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, QuerySet, Sum
 from django.shortcuts import get_object_or_404
 
-from reviewer.access import ANYONE, access_study
+from reviewer.access import ANYONE, access_study, undeleted_studies
 from reviewer.models import Assignment, Member, Study
 from reviewer.models.studies import PoolMember
 from reviewer.web.errors import Conflict
@@ -16,7 +16,8 @@ from reviewer.web.errors import Conflict
 def visible_studies(member: Member) -> QuerySet[Study]:
     """A lead's are all of the project's. Anyone else's are those that they label in."""
     mine = Exists(PoolMember.objects.filter(study=OuterRef("pk"), user=member.user_id, removed=None))
-    rows = member.project.studies.select_related("codebook").annotate(mine=mine, done=Sum("pool__labelled"))
+    rows = undeleted_studies().filter(project=member.project_id)
+    rows = rows.annotate(mine=mine, done=Sum("pool__labelled", default=0))
     return (rows if member.leads else rows.filter(mine=True)).order_by("-pk")
 
 

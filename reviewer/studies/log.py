@@ -44,10 +44,10 @@ def head(study: Study) -> tuple[int, str]:
     return study.log.order_by("number").values_list("number", "hash").last() or (0, hash_chain.START)
 
 
-def started(study: Study) -> None:
-    """Commit to the codebook, the design and the items. Call it once they are final."""
+def start_entry(study: Study) -> Json:
+    """It commits to the codebook, the design and the items. Call it once they are final."""
     items = hash_chain.fingerprint(*records.item_records(study.items))
-    append(study, "started", design=hash_chain.fingerprint(records.study_record(study)), items=items)
+    return {"design": hash_chain.fingerprint(records.study_record(study)), "items": items}
 
 
 def closed(study: Study) -> None:

@@ -1,10 +1,14 @@
 from copy import deepcopy
 
 from django.http import QueryDict
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from ingest.trace import Json
+from reviewer.models import Study
 from reviewer.models.studies import PoolMember
 from reviewer.studies.actions import labelling
+from reviewer.studies.actions.design import progress_of
 from reviewer.studies.design import RULES, Design, Method
 from reviewer.studies.exposure import describe
 from reviewer.traces.query import NAMES, only_filters
@@ -68,6 +72,18 @@ class StudyNameSerializer(serializers.Serializer):
     name = deepcopy(RULES["name"])
 
 
+class WaitQuery(serializers.Serializer):
+    wait = serializers.BooleanField(
+        default=True, help_text="If false, a large study answers 202 once it is drawn, and a worker stores its items."
+    )
+
+
+class StartingSerializer(serializers.Serializer):
+    ready = serializers.IntegerField(help_text="How many of its items are stored.")
+    total = serializers.IntegerField()
+    error = serializers.CharField(help_text="Why it could not start. Empty while it is under way.")
+
+
 class StudySerializer(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
@@ -75,11 +91,18 @@ class StudySerializer(serializers.Serializer):
     items = serializers.IntegerField(source="design.items")
     seats = serializers.IntegerField()
     closed = serializers.DateTimeField(allow_null=True)
+    starting = serializers.SerializerMethodField(help_text="Null once the study has started.")
+
+    @extend_schema_field(StartingSerializer(allow_null=True))
+    def get_starting(self, study: Study) -> Json | None:
+        return progress_of(study)
 
 
 class StudyDetailSerializer(StudySerializer):
     reviewers = ReviewerSerializer(source="places", many=True)
-    design = DrawSerializer(source="shown_design", allow_null=True, help_text="Null while you are blinded.")
+    design = DrawSerializer(
+        source="shown_design", allow_null=True, help_text="Null while you are blinded, or it is starting."
+    )
 
 
 class LabelSerializer(serializers.Serializer):

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.http import QueryDict
 
@@ -16,6 +15,7 @@ from reviewer.access import ANALYST
 from reviewer.models import Member
 from reviewer.models.triage import Change, ChangedTrace, SavedView, Standing, State, Tag, WeighedFinding
 from reviewer.traces.filters import filtered, flagging_findings
+from reviewer.traces.inserting import insert_from
 from reviewer.traces.query import page_query
 from reviewer.triage.columns import columns_of
 from reviewer.triage.sight import as_seen
@@ -61,7 +61,7 @@ def decide(actor: Actor, traces: Traces, state: str, note: str = "") -> Change:
     if state in SETTLED:
         WeighedFinding.objects.filter(trace__in=_reached(change)).delete()
         findings = flagging_findings().filter(trace__in=_reached(change))
-        _insert(WeighedFinding, findings, **{name: F(name) for name in ("trace_id", "risk", "quote", "evidence")})
+        insert_from(WeighedFinding, findings, **{name: F(name) for name in ("trace_id", "risk", "quote", "evidence")})
     return change
 
 
@@ -79,7 +79,7 @@ def assign(actor: Actor, traces: Traces, username: str, note: str = "") -> Chang
 @transaction.atomic
 def tag(actor: Actor, traces: Traces, name: str, note: str = "") -> Change:
     change = _record(actor, traces.exclude(tags__name=name), Kind.TAG, name, note)
-    _insert(Tag, change.reached.all(), trace_id=F("trace_id"), name=Value(name))
+    insert_from(Tag, change.reached.all(), trace_id=F("trace_id"), name=Value(name))
     return change
 
 
@@ -111,7 +111,7 @@ def undo(change: Change) -> None:
         latest = Subquery(tagging.order_by("-change_id").values("change__kind")[:1])
         Tag.objects.filter(trace__in=_reached(change), name=change.value).delete()
         tagged = change.reached.alias(latest=latest).filter(latest=Kind.TAG)
-        _insert(Tag, tagged, trace_id=F("trace_id"), name=Value(change.value))
+        insert_from(Tag, tagged, trace_id=F("trace_id"), name=Value(change.value))
 
 
 def assignable(project_id: int) -> QuerySet[User]:
@@ -154,13 +154,13 @@ def _record(actor: Actor, traces: Traces, kind: str, value: str, note: str) -> C
     change = Change.objects.create(project_id=actor.project_id, author=actor.user, kind=kind, value=value, note=note)
     # The change itself may take traces out of the filter, so they are listed first.
     ours = traces.filter(project_id=actor.project_id)
-    change.count = _insert(ChangedTrace, ours, change_id=Value(change.pk), trace_id=F("pk"))
+    change.count = insert_from(ChangedTrace, ours, change_id=Value(change.pk), trace_id=F("pk"))
     if not change.count:
         raise Conflict("There is no trace here that this would change.")
     change.save(update_fields=["count"])
     if kind in (Kind.STATE, Kind.ASSIGNEE):
         _refuse_overwriting(actor, change)
-    _insert(Standing, change.reached.all(), trace_id=F("trace_id"), state=Value(State.OPEN.value))
+    insert_from(Standing, change.reached.all(), trace_id=F("trace_id"), state=Value(State.OPEN.value))
     return change
 
 
@@ -186,18 +186,6 @@ def _latest(kind: str, trace_id: OuterRef) -> Subquery:
 
 def _reached(change: Change) -> QuerySet[Any, Any]:
     return change.reached.values("trace_id")
-
-
-def _insert(model: type[Model], source: QuerySet[Any], **columns: Any) -> int:
-    """INSERT … SELECT, which the ORM lacks: a row for each row of `source`, unless it is there already."""
-    try:
-        select, parameters = source.order_by().values_list(*columns.values()).query.sql_with_params()
-    except EmptyResultSet:
-        return 0
-    with connection.cursor() as cursor:
-        into = f"{model._meta.db_table} ({', '.join(columns)})"
-        cursor.execute(f"INSERT INTO {into} {select} ON CONFLICT DO NOTHING", parameters)
-        return cursor.rowcount
 
 
 @transaction.atomic

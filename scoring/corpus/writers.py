@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ingest.batching import batches
 from ingest.text import storable
 from ingest.trace import Json
 from scoring.corpus.options import label_of
@@ -35,20 +36,6 @@ class Pipe(io.RawIOBase):
         data = b"".join(self.parts)
         self.parts = []
         return data
-
-
-def batches(pieces: Iterable[Any], limit: int, size: Any = len) -> Iterator[list[Any]]:
-    batch = []
-    total = 0
-    for piece in pieces:
-        batch.append(piece)
-        total += size(piece)
-        if total >= limit:
-            yield batch
-            batch = []
-            total = 0
-    if batch:
-        yield batch
 
 
 def chunks(lines: Iterable[bytes]) -> Iterator[bytes]:

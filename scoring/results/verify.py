@@ -248,18 +248,25 @@ def _corpus(bundle: Bundle) -> str:
 
 
 def _parquet(bundle: Bundle) -> str:
-    import pyarrow.parquet as pq
-
     splits = {trace["review"].get("split", "train") for trace in bundle.lines("corpus.jsonl")}
     for name in sorted({f"data/{split}.parquet" for split in splits} | {*fnmatch.filter(bundle.names, "*.parquet")}):
         rows = map(parquet_row, bundle.lines("corpus.jsonl"))
         expected = (row for row in rows if name == f"data/{row['split'] or 'train'}.parquet")
         with bundle.open(name) as file:
-            found = (row for batch in pq.ParquetFile(file).iter_batches(100) for row in batch.to_pylist())
-            for row, wanted in zip_longest(found, expected):
+            for row, wanted in zip_longest(_parquet_rows(file), expected):
                 same = row and wanted and all(row.get(key) == as_text(value) for key, value in wanted.items())
                 _expect(same, f"{name} differs from corpus.jsonl.")
     return "The Parquet files hold the same corpus."
+
+
+def _parquet_rows(file: IO[bytes]) -> Iterator[Json]:
+    import pyarrow.parquet as pq
+
+    table = pq.ParquetFile(file)
+    # Row groups are cut by bytes, so no batch may span several.
+    for group in range(table.num_row_groups):
+        for batch in table.iter_batches(100, row_groups=[group], use_threads=False):
+            yield from batch.to_pylist()
 
 
 def _head(log: list[Json], head: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from ingest.hashing import digest
+from ingest.steps import STEP_ROWS, let_others_write
 from ingest.tables import BadTable
 from ingest.text import storable
 from reviewer.models import Item, Label, Study
@@ -26,6 +27,8 @@ from scoring.codebooks import UNRESOLVED, Codebook
 
 LONGEST_RATER = 150
 MOST_RATERS = 100
+# Each has a row, and an entry in the log.
+STEP_LABELS = STEP_ROWS // 2
 
 # By item and rater.
 RowsByItem = dict[tuple[int, str], list[GivenLabel]]
@@ -100,21 +103,50 @@ def match_labels(study: Study, file: File, labels: LabelFile, rater: str) -> Imp
     return found
 
 
-@transaction.atomic
 def store_import(found: Import) -> None:
+    """A large one takes several transactions. If it is cut short, importing the file again stores the rest."""
+    while not _begin(found):
+        continue
+    for stored in range(STEP_LABELS, len(found.new), STEP_LABELS):
+        let_others_write()
+        with transaction.atomic():
+            log.lock(found.study)
+            _store_some(found, stored)
+
+
+def _begin(found: Import) -> bool:
+    """Store the first labels, unless the study changed while the new ones were being picked out."""
     study = found.study
-    log.lock(study)
+    changes = study.log.filter(kind__in=("imported", "withdrawn", "deleted"))
+    changes_before = changes.count()
     # The same file may have been imported since it was matched, or a trace deleted.
     found.new = _new_labels(found)
     if not found.new:
-        return
+        return True
     if not {label.item_id for label in found.new} <= set(study.items.values_list("pk", flat=True)):
         raise Conflict("A trace of this study was deleted just now. Import the file again.")
-    log.append(study, "imported", labels=len(found.new))
-    found.number = log.head(study)[0]
-    for label in found.new:
+    with transaction.atomic():
+        log.lock(study)
+        if changes.count() != changes_before:
+            return False
+        log.append(study, "imported", labels=len(found.new))
+        found.number = log.head(study)[0]
+        _store_some(found, 0)
+    return True
+
+
+def _store_some(found: Import, stored: int) -> None:
+    assert found.number
+    labels = found.new[stored : stored + STEP_LABELS]
+    items = {label.item_id for label in labels}
+    if Item.objects.filter(pk__in=items).count() < len(items):
+        raise Conflict(
+            f"A trace of this study was deleted just now, after {stored:,} of the labels were stored. "
+            "Import the file again for the rest."
+        )
+    for label in labels:
         label.import_number = found.number
-    store_outside_labels(study, found.new)
+    store_outside_labels(found.study, labels)
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """Who labels in a study."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -17,6 +18,14 @@ from reviewer.web.errors import Conflict, Refused
 from scoring.results import hash_chain
 
 
+class Held(NamedTuple):
+    """What two studies' items are compared by."""
+
+    trace: int
+    family: str
+    practice: bool
+
+
 def members_named(project: Project, usernames: Sequence[str]) -> list[Member]:
     members = list(project.members.select_related("user").filter(user__username__in=usernames).order_by("pk"))
     strangers = set(usernames) - {member.user.username for member in members}
@@ -26,12 +35,13 @@ def members_named(project: Project, usernames: Sequence[str]) -> list[Member]:
 
 
 def add_reviewer(study: Study, member: Member) -> PoolMember:
-    add_reviewers(study, [member], late=True)
+    compatible = [] if study.closed else refuse_a_second_view(study, [member])
+    add_reviewers(study, [member], compatible, late=True)
     return study.pool.get(user_id=member.user_id)
 
 
 @transaction.atomic
-def add_reviewers(study: Study, members: Sequence[Member], *, late: bool) -> None:
+def add_reviewers(study: Study, members: Sequence[Member], compatible: Sequence[int], *, late: bool) -> None:
     # Two studies must not each find a member free of the other.
     Project.objects.select_for_update(no_key=True).get(pk=study.project_id)
     hold_open(study)
@@ -40,7 +50,7 @@ def add_reviewers(study: Study, members: Sequence[Member], *, late: bool) -> Non
     if gone:
         raise Conflict(f"{gone.user} left this study and could have seen anything since, so cannot rejoin.")
     new = [member for member in members if member.user_id not in removed]
-    _refuse_a_second_view(study, new)
+    refuse_a_second_view(study, new, compatible)
     for member in new:
         place = study.pool.create(user=member.user, exposure=exposure_of(member, study, late=late))
         log.append(study, "reviewer_added", user=member.user_id, exposure=hash_chain.digest(place.exposure))
@@ -70,28 +80,43 @@ def hold_open(study: Study) -> None:
         raise Conflict("This study is closed.")
 
 
-def _refuse_a_second_view(study: Study, members: Sequence[Member]) -> None:
-    """Of two open studies on one trace, neither may show a person what the other hides from them."""
+def refuse_a_second_view(
+    study: Study, members: Sequence[Member], compatible: Sequence[int] = (), items: list[Held] | None = None
+) -> list[int]:
+    """Of two open studies on one trace, neither may show a person what the other hides from them.
+
+    This can read every trace, so call it before taking a lock. It returns the ids of the studies that are `compatible`,
+    which a second call passes over. A study that is not stored yet comes with its `items`.
+    """
     elsewhere = {other: member for member in members for other in blinding_studies(member)}
     for other, member in elsewhere.items():
-        why = _gives_away(study, other) or _gives_away(other, study)
+        if other.pk == study.pk or other.pk in compatible:
+            continue
+        items = items or _items_of(study)
+        theirs = _items_of(other)
+        why = _gives_away(study, items, other, theirs) or _gives_away(other, theirs, study, items)
         if why:
             raise Conflict(
                 f"{member.user} is labelling some of these traces in “{other}”, and {why}. "
                 "Close that study first, or choose someone else."
             )
+    return [other.pk for other in elsewhere]
 
 
-def _gives_away(study: Study, other: Study) -> str:
+def _items_of(study: Study) -> list[Held]:
+    return list(map(Held._make, study.items.values_list(*Held._fields)))
+
+
+def _gives_away(study: Study, items: list[Held], other: Study, other_items: list[Held]) -> str:
     """How labelling in `study` would break the blind of `other`, if it would."""
-    real = other.items.filter(practice=False)
-    shared = study.items.filter(family__in=real.values("family"))
-    if shared.filter(practice=True).exists():
+    real = {item.family for item in other_items if not item.practice}
+    shared = [item for item in items if item.family in real]
+    if any(item.practice for item in shared):
         return "practice would give their answers away"
     ours, theirs = ((set(each.codebook.parsed.shows), each.masks, each.spared) for each in (study, other))
     if ours != theirs:
         # What counts is the traces: a key that only one codebook shows does no harm where they lack it.
-        for _, trace in load_many(shared.values_list("trace", flat=True)):
+        for _, trace in load_many(item.trace for item in shared):
             here, there = (shown_of(each, trace) for each in (study, other))
             differing = sorted(key for key in here | there if (here.get(key) or None) != (there.get(key) or None))
             if differing:

@@ -4,13 +4,14 @@ from django.db import transaction
 
 from reviewer.models import Label, Study
 from reviewer.models.results import Adjudication, OutsideLabel
+from reviewer.studies.jobs import begin_erasing
 from reviewer.web.errors import Conflict
 
 
 def rename_study(study: Study, name: str) -> None:
     """The log does not hash the name, so its head and every earlier bundle stay as they are."""
     study.name = name
-    Study.objects.filter(pk=study.pk).update(name=name)
+    Study.in_any_state.filter(pk=study.pk).update(name=name)
 
 
 def has_labels(study: Study) -> bool:
@@ -27,7 +28,11 @@ def has_labels(study: Study) -> bool:
 def delete_study(study: Study) -> None:
     """Its traces stay, and its codebook stays locked."""
     # Whoever stores a label takes this lock too, so none can arrive after the check.
-    Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
+    Study.in_any_state.select_for_update(no_key=True).filter(pk=study.pk).first()
     if has_labels(study):
         raise Conflict("This study has labels, so it cannot be deleted. You can close it.")
-    study.delete()
+    Study.in_any_state.filter(pk=study.pk).update(state=Study.State.DELETING)
+    study.pool.all().delete()
+    study.invitations.all().delete()
+    study.judge_runs.update(stopped="Its study was deleted.")
+    begin_erasing(study)

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from ingest.models import StoredTrace
-from reviewer.access import ANYONE, LEAD, access_project, access_study, is_blinded
+from reviewer.access import ANYONE, LEAD, access_project, access_study, access_study_even_if_starting, is_blinded
 from reviewer.models import Member
 from reviewer.studies.access import visible_studies
 from reviewer.studies.actions import design, pool
@@ -22,13 +22,19 @@ from reviewer.studies.serializers import (
     ReviewerSerializer,
     StudyDetailSerializer,
     StudySerializer,
+    WaitQuery,
 )
 from reviewer.traces.filters import filtered
 from reviewer.web.validation import valid
 
 
 @extend_schema(methods=["GET"], responses=StudySerializer(many=True))
-@extend_schema(methods=["POST"], request=DesignSerializer, responses={201: StudyDetailSerializer})
+@extend_schema(
+    methods=["POST"],
+    parameters=[WaitQuery],
+    request=DesignSerializer,
+    responses={201: StudyDetailSerializer, 202: StudyDetailSerializer},
+)
 @api_view(["GET", "POST"])
 def studies(request: Request, project_id: int) -> Response:
     """List your studies, or as a lead start one, which locks its codebook."""
@@ -36,7 +42,9 @@ def studies(request: Request, project_id: int) -> Response:
         member = access_project(request.user, project_id, ANYONE)
         return Response(StudySerializer(visible_studies(member), many=True).data)
     lead = access_project(request.user, project_id, LEAD)
-    return Response(_detail(request, design.start_study(lead, *_asked(lead, request))), status=201)
+    wait = valid(WaitQuery, request.query_params.dict())["wait"]
+    study = design.start_study(lead, *_asked(lead, request), wait=wait)
+    return Response(_detail(request, study), status=201 if study.started else 202)
 
 
 @extend_schema(request=DesignSerializer, responses=DrawSerializer)
@@ -51,7 +59,7 @@ def preview(request: Request, project_id: int) -> Response:
 @api_view(["GET"])
 def study(request: Request, study_id: int) -> Response:
     """A study's design, and each reviewer's progress."""
-    return Response(_detail(request, access_study(request.user, study_id, LEAD)[1]))
+    return Response(_detail(request, access_study_even_if_starting(request.user, study_id, LEAD)[1]))
 
 
 @extend_schema(request=ReviewerSerializer, responses={201: ReviewerSerializer})
@@ -88,5 +96,5 @@ def _asked(lead: Member, request: Request) -> tuple[QuerySet[StoredTrace], Desig
 
 def _detail(request: Request, study: Any) -> Any:
     study.places = study.pool.select_related("user").order_by("pk")
-    study.shown_design = None if is_blinded(request.user, study) else study.design
+    study.shown_design = study.design if study.started and not is_blinded(request.user, study) else None
     return StudyDetailSerializer(study).data

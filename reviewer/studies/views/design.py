@@ -40,7 +40,7 @@ def new_study(request: PageRequest, project_id: int) -> HttpResponse:
             context["draw"] = draw.record()
             warned = form.cleaned_data["warned"]
             if not form.only_previews and all(leak.path in warned for leak in draw.leaks):
-                return redirect("study", design.start_drawn(lead, draw).pk)
+                return redirect("study", design.start_drawn(lead, draw, wait=False).pk)
         except Leaky as refusal:
             form.add_error("override", str(refusal))
         except Refused as refusal:

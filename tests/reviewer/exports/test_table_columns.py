@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 
 import pyarrow.parquet as pq
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from reviewer.triage.actions import Actor, tag
 from tests.support.traces import trace
@@ -51,3 +53,24 @@ def test_redaction_reaches_notes_and_columns(noted, fetch, suffix):
     assert "it says [" in redacted
     for secret in (PASSWORD, "ana@example.net"):
         assert (secret in plain, secret in redacted) == (True, False)
+
+
+def test_a_csv_reads_no_messages_unless_it_redacts_or_splits(noted, fetch):
+    def reads_messages(**query):
+        with CaptureQueriesContext(connection) as queries:
+            fetch(f"{noted}.csv", column="labels.by", **query)
+        return any("ingest_body" in query["sql"] for query in queries)
+
+    assert (reads_messages(), reads_messages(redact=True), reads_messages(test_percent=20)) == (False, True, True)
+
+
+def test_a_csv_spells_ids_and_models_as_the_traces_do(project, upload, fetch):
+    ids = [7, -7, "-7", "x" * 400, 1.5, "True", "nul\0", None]
+    upload(project, [*(trace(id=each) for each in ids), trace(model="m" * 400)])
+
+    def names(**query):
+        content = fetch(f"projects/{project.pk}/export.csv", **query).decode("utf-8-sig")
+        return [(row["id"], row["model"]) for row in csv.DictReader(io.StringIO(content))]
+
+    assert names() == names(test_percent=20)
+    assert {"-7", "'-7", "x" * 400} <= {name for name, _ in names()}
