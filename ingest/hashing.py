@@ -1,6 +1,7 @@
 """Every hash of JSON, and of text. Stored digests are made of these bytes, so no spelling here may change."""
 
 import json
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any
 
@@ -15,6 +16,17 @@ def digest(value: Any) -> str:
 def digest_of_parts(parts: dict[str, str]) -> str:
     """The `digest` of an object, from the `canonical` text of each of its values."""
     return text_digest("{" + ",".join(f"{canonical(key)}:{parts[key]}" for key in sorted(parts)) + "}")
+
+
+def list_digest(values: Iterable[Any]) -> str:
+    """The `digest` of a list of them, which is never held whole."""
+    hashed = sha256(b"[")
+    separator = ""
+    for value in values:
+        hashed.update(f"{separator}{canonical(value)}".encode())
+        separator = ","
+    hashed.update(b"]")
+    return hashed.hexdigest()
 
 
 def spaced_digest(value: Any) -> str:

@@ -2,10 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.template.loader import render_to_string
@@ -25,6 +25,8 @@ from scoring.results.hash_chain import sealed
 from scoring.results.rates import Rates, Tally
 from scoring.results.record import StudyRecord
 from scoring.results.verify import FORMAT, MANIFEST
+
+LOG_PART = 2000
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
 
@@ -71,17 +73,23 @@ def _files(
         "study": record.study,
         "pool": record.pool,
     }
-    entries = study.log.filter(number__lte=head[0]).order_by("number").values("number", "at", "kind", "data", "hash")
     yield "study.json", [json.dumps(about, indent=2).encode()]
     yield "codebook.toml", [record.codebook.source.encode()]
     yield "items.jsonl", writers.json_lines(record.items)
     yield "labels.jsonl", writers.json_lines(record.labels)
     yield "adjudications.jsonl", writers.json_lines(record.adjudications)
-    yield "log.jsonl", writers.json_lines(entries.iterator())
+    yield "log.jsonl", writers.json_lines(_log_entries(study, head[0]))
     yield "figures.json", [json.dumps(context["figures"].as_json(), indent=2).encode()]
     yield "rates.json", [json.dumps([each.for_bundle() for each in rates]).encode()]
     yield "report.html", [render_to_string("results/report.html", context).encode(errors="replace")]
     yield "README.md", [render_to_string("exports/card.md", context).encode(errors="replace")]
+
+
+def _log_entries(study: Study, last: int) -> Iterator[Mapping[str, Any]]:
+    """A query for each part, so that none stays open while a download is paused."""
+    entries = study.log.filter(number__lte=last).order_by("number").values("number", "at", "kind", "data", "hash")
+    for done in range(0, last, LOG_PART):
+        yield from entries.filter(number__gt=done)[:LOG_PART]
 
 
 def _write_corpus(file: IO[bytes], record: StudyRecord, traces: dict[int, int], options: Options) -> list[str]:
@@ -90,7 +98,7 @@ def _write_corpus(file: IO[bytes], record: StudyRecord, traces: dict[int, int], 
     about_item = defaultdict(list)
     for each in (*record.items, *record.labels, *record.adjudications):
         about_item[each["item"]].append(each)
-    for trace in reviewed([(traces[review["item"]], review) for review in record.reviews()], options):
+    for trace in reviewed(((traces[review["item"]], review) for review in record.reviews()), options):
         splits.add(trace["review"].get("split", "train"))
         if options.redact:
             trace = redact_reviewed(trace, _redact_texts(about_item.pop(trace["review"]["item"]), trace))

@@ -62,7 +62,7 @@ def label_records(items: Any) -> list[Json]:
     def record(rater: str, origin: str, answers: str, name: str, steps: str, note: str, number: int) -> Json:
         return label_record(0, rater, origin, json.loads(answers), name, json.loads(steps), note, number)
 
-    rows = (row for each in labels for row in each.order_by("pk").values_list(*columns))
+    rows = (row for each in labels for row in each.order_by("pk").values_list(*columns).iterator())
     return [record(*row[1:]) | {"item": row[0]} for row in rows]
 
 
@@ -116,7 +116,7 @@ def item_records(items: Any) -> list[Json]:
             "weight": weight,
             **texts(stratum, earlier),
         }
-        for pk, digest, cluster, replays, computed, practice, weight, stratum, earlier in rows
+        for pk, digest, cluster, replays, computed, practice, weight, stratum, earlier in rows.iterator()
     ]
 
 

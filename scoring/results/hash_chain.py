@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ingest.hashing import digest
+from ingest.hashing import digest, list_digest
 from ingest.trace import Json
 
 START = "0" * 64
@@ -28,4 +28,8 @@ def emptied(record: Json) -> Json:
 
 def fingerprint(*records: Json) -> str:
     """What the log holds of these records."""
-    return digest([{key: value for key, value in each.items() if f"{key}_sha256" not in each} for each in records])
+    return list_digest(map(_without_text, records))
+
+
+def _without_text(record: Json) -> Json:
+    return {key: value for key, value in record.items() if f"{key}_sha256" not in record}

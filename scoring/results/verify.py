@@ -8,12 +8,13 @@ import fnmatch
 import json
 import math
 import re
+import sys
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from functools import cached_property
 from hashlib import file_digest
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
@@ -32,6 +33,8 @@ from scoring.results.record import PERSON, StudyRecord
 # In format 2 the log can withdraw an import. Format 3 adds the rates.
 FORMAT = 3
 MANIFEST = "SHA256SUMS"
+RECORD_FILES = ("items", "labels", "adjudications")
+SHARED_VALUES = 10_000
 # Fewer characters could match some entry of a long log by chance.
 SHORTEST_HEAD = 8
 DAMAGE = (ArithmeticError, AttributeError, LookupError, OSError, RecursionError, TypeError, ValueError)
@@ -54,7 +57,7 @@ def verify(path: Path, head: str = "") -> Iterator[str]:
         raise BadBundle(f"The bundle is damaged, or is not one: {error!r}, after opening {bundle.opened}.") from error
     if deleted := bundle.record.deleted:
         yield f"The log records the deletion of {len(deleted):,} of the items. Their labels count; their text is gone."
-    yield from _head(bundle.log, head.strip().lower())
+    yield from _head(bundle, head.strip().lower())
 
 
 class Bundle:
@@ -100,23 +103,39 @@ class Bundle:
     def has_rates(self) -> bool:
         return self.about["format"] >= 3 or "rates.json" in self.names
 
+    def log(self) -> Iterator[Json]:
+        return self.lines("log.jsonl")
+
     @cached_property
-    def log(self) -> list[Json]:
-        return list(self.lines("log.jsonl"))
+    def events(self) -> list[Json]:
+        """The log without its verdicts, which are nearly all of it."""
+        return [entry for entry in self.log() if entry["kind"] not in ("label", "adjudication")]
 
     def only(self, kind: str) -> Json:
-        entries = [entry for entry in self.log if entry["kind"] == kind]
+        entries = [entry for entry in self.events if entry["kind"] == kind]
         _expect(len(entries) == 1, f"The log must say once that the study {kind}, and says it {len(entries)} times.")
         return entries[0]
 
     @cached_property
     def record(self) -> StudyRecord:
-        items, labels, settled = (list(self.lines(f"{name}.jsonl")) for name in ("items", "labels", "adjudications"))
-        deleted = {entry["data"]["item"] for entry in self.log if entry["kind"] == "deleted"}
+        items, labels, settled = (_sharing(self.lines(f"{name}.jsonl")) for name in RECORD_FILES)
+        deleted = {entry["data"]["item"] for entry in self.events if entry["kind"] == "deleted"}
         codebook = parse(self.text("codebook.toml"))
-        withdrawn = {entry["data"]["import"] for entry in self.log if entry["kind"] == "withdrawn"}
+        withdrawn = {entry["data"]["import"] for entry in self.events if entry["kind"] == "withdrawn"}
         study = self.about["study"]
         return StudyRecord(study, codebook, self.about["pool"], items, labels, settled, deleted, withdrawn)
+
+
+def _sharing(records: Iterator[Json]) -> list[Json]:
+    """Most keys and values recur on every line, so each is held once."""
+    known: dict[str, Any] = {}
+
+    def shared(value: Any) -> Any:
+        if len(known) > SHARED_VALUES:
+            known.clear()
+        return known.setdefault(repr(value), value)
+
+    return [{sys.intern(key): shared(value) for key, value in record.items()} for record in records]
 
 
 def _files(bundle: Bundle) -> str:
@@ -132,18 +151,19 @@ def _files(bundle: Bundle) -> str:
 
 def _chain(bundle: Bundle) -> str:
     previous = hash_chain.START
-    for number, entry in enumerate(bundle.log, 1):
+    number = 0
+    for number, entry in enumerate(bundle.log(), 1):
         previous = hash_chain.link(previous, number, entry["at"], entry["kind"], entry["data"])
         intact = (entry["number"], entry["hash"]) == (number, previous)
         _expect(intact, f"The chain breaks at line {number} of log.jsonl: an entry was changed, moved or removed.")
-    return f"The log's {len(bundle.log):,} entries form one chain."
+    return f"The log's {number:,} entries form one chain."
 
 
 def _start(bundle: Bundle) -> str:
     record = bundle.record
     started = bundle.only("started")["data"]
     # A deletion takes its trace's names out of the design, and logs the hashes from before and after.
-    pruned = [entry["data"] for entry in bundle.log if entry["kind"] == "pruned"]
+    pruned = [entry["data"] for entry in bundle.events if entry["kind"] == "pruned"]
     was = {key: pruned[0]["was"][key] for key in ("design_sha256", "masks_sha256") if pruned}
     for design, entry in ((record.study | was, started), (record.study, [started, *pruned][-1])):
         _expect(hash_chain.fingerprint(design) == entry["design"], "The design is not the one that was logged.")
@@ -170,7 +190,7 @@ def _verdicts(bundle: Bundle) -> str:
     started = bundle.only("started")["number"]
     closed = bundle.only("closed")["number"]
     for kind, verdicts in (("label", record.labels), ("adjudication", record.adjudications)):
-        for verdict, number in _logged(bundle.log, kind, verdicts):
+        for verdict, number in _logged(bundle.log(), kind, verdicts):
             where = f"The {kind} in log entry {number}"
             by_person = verdict.get("origin") == PERSON
             _expect(not by_person or started < number < closed, f"{where} was given while the study was not open.")
@@ -184,12 +204,12 @@ def _verdicts(bundle: Bundle) -> str:
     return logged
 
 
-def _logged(log: list[Json], kind: str, verdicts: list[Json]) -> Iterator[tuple[Json, int]]:
+def _logged(log: Iterator[Json], kind: str, verdicts: list[Json]) -> Iterator[tuple[Json, int]]:
     """Each verdict with the number of its entry. The latest verdict counts, so their order must be the log's too."""
     numbers = defaultdict(list)
-    for entry in reversed(log):
+    for entry in log:
         if entry["kind"] == kind:
-            numbers[entry["data"]["sha256"]].append(entry["number"])
+            numbers[entry["data"]["sha256"]].insert(0, entry["number"])
     latest: Counter[Any] = Counter()
     for line, verdict in enumerate(verdicts, 1):
         where = f"Line {line} of {kind}s.jsonl"
@@ -269,21 +289,21 @@ def _parquet_rows(file: IO[bytes]) -> Iterator[Json]:
             yield from batch.to_pylist()
 
 
-def _head(log: list[Json], head: str) -> Iterator[str]:
+def _head(bundle: Bundle, head: str) -> Iterator[str]:
     """Only deletions may follow a published hash, since a lead must be able to honour one at any time."""
-    last = log[-1]["hash"]
+    last = deque(bundle.log(), maxlen=1)[0]["hash"]
     if last.startswith(head):
         yield f"The log ends in {last}" + (
             ", as expected." if head else ". Compare that with the hash that was published."
         )
         return
-    found = [entry["number"] for entry in log if entry["hash"].startswith(head)]
+    found = [entry["number"] for entry in bundle.log() if entry["hash"].startswith(head)]
     _expect(found, f"The log ends in {last}, not in {head}, and no earlier entry has that hash.")
     _expect(len(head) >= SHORTEST_HEAD, f"Give {SHORTEST_HEAD} or more characters of a hash that is not the last.")
-    later = log[found[-1] :]
+    later = list(islice(bundle.log(), found[-1], None))
     listed = "".join(f"\n      entry {entry['number']}, {entry['at']}: {_event(entry)}" for entry in later)
     # The design is pruned after a deletion, and for no other reason.
-    allowed = {"deleted", "pruned"} if any(entry["kind"] == "deleted" for entry in log) else set()
+    allowed = {"deleted", "pruned"} if any(entry["kind"] == "deleted" for entry in bundle.events) else set()
     others = {entry["kind"] for entry in later} - allowed
     _expect(not others, f"{head} is entry {found[-1]} of the log, but more than deletions follow:{listed}")
     yield f"{head} is entry {found[-1]} of the log, and only deletions follow:{listed}"

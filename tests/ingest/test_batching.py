@@ -8,6 +8,7 @@ import pytest
 
 from ingest import batching, ledger
 from ingest.batching import BATCH_BYTES, BATCH_ROWS, by_bytes
+from ingest.hashing import digest, list_digest
 from ingest.store import load_many
 from tests.support.traces import trace
 
@@ -59,3 +60,8 @@ def test_an_export_holds_a_few_large_traces_at_a_time(pictured, project, lead, a
     for name in ("jsonl", "csv?test_percent=20"):
         answer = client.get(f"/api/v1/projects/{project.pk}/export.{name}")
         assert peak_of(partial(deque, answer, 0)) < TRACES * PICTURE_BYTES / 2
+
+
+@pytest.mark.parametrize("values", [[], [1], [{"b": "é\ud83d", "a": None}, [], 0.5]])
+def test_a_list_hashes_alike_whole_and_piece_by_piece(values):
+    assert list_digest(iter(values)) == digest(values)
