@@ -45,7 +45,7 @@ $(CACHE)/inspect/bin/inspect:
 # Wants a quiet machine. TRACES is a native JSON Lines file to use as the workload.
 bench: .venv/installed-dev
 	for name in load scale team; do $(BIN)/python -m benchmarks.$$name $(TRACES) || exit; done
-	for name in detectors timeline triage fields overview labelling export audit reading_memory gate \
+	for name in live detectors timeline triage fields overview labelling export audit reading_memory gate \
 		refusals downloads write_lock screenshots; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done

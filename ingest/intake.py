@@ -8,10 +8,10 @@ from typing import Any
 from ingest import zstd
 from ingest.additions import merged, with_additions
 from ingest.locks import lock_for_storing
-from ingest.models import Original, Repeat, StoredTrace, Upload
+from ingest.models import Repeat, StoredTrace, Upload
 from ingest.readers import Rejected
 from ingest.readers.recognition import grown
-from ingest.revisions import repack, succeed
+from ingest.revisions import repack, replace_original, succeed
 from ingest.store import Packed, insert, load, load_additions, load_original, pack
 
 COMPARED = ("pk", "digest", "occurrence", "source", "model", "run", "upload_id", "amends_id")
@@ -74,7 +74,7 @@ class Intake:
             self._revise(latest, revision, more)
             return
         # Entries that add nothing yet may still link later ones to their parents.
-        Original.objects.filter(pk=latest.pk).update(data=revision.original)
+        replace_original(latest, revision.original)
         self._repeat(latest, more)
 
     def _repeat(self, same: Any, packed: Packed) -> None:

@@ -24,6 +24,7 @@ class JobKind(StrEnum):
     SEND_ALERT = "send_alert"
     COUNT_OVERVIEW = "count_overview"
     COUNT_COMPARISON = "count_comparison"
+    DROP_REVISIONS = "drop_revisions"
     CLEAN_UP = "reviewer.deletion.jobs.clean_up"
     ERASE_UPLOAD = "reviewer.deletion.jobs.erase_upload"
     ERASE_PROJECT = "reviewer.deletion.jobs.erase_project"
@@ -50,6 +51,7 @@ HANDLERS: dict[str, str] = {
     JobKind.SEND_ALERT: "reviewer.alerts.jobs.send",
     JobKind.COUNT_OVERVIEW: "reviewer.overview.jobs.count_overview",
     JobKind.COUNT_COMPARISON: "reviewer.comparison.jobs.count_comparison",
+    JobKind.DROP_REVISIONS: "reviewer.deletion.superseded.drop_revisions",
     JobKind.CLEAN_UP: "reviewer.deletion.jobs.clean_up",
     JobKind.ERASE_UPLOAD: "reviewer.deletion.jobs.erase_upload",
     JobKind.ERASE_PROJECT: "reviewer.deletion.jobs.erase_project",

@@ -26,7 +26,14 @@ def lock_for_deleting(project_id: int) -> None:
     Project.objects.select_for_update(no_key=True).get(pk=project_id)
 
 
-def _lock(function: str, project_id: int) -> None:
-    if connection.vendor == "postgresql":  # SQLite has one writer anyway
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {function}(%s, %s)", [LOCK_SPACE, project_id])
+def try_lock_alone(project_id: int) -> bool:
+    """For work that can come back later. Waiting for this lock would hold up every writer that came after."""
+    return _lock("pg_try_advisory_xact_lock", project_id)
+
+
+def _lock(function: str, project_id: int) -> bool:
+    if connection.vendor != "postgresql":  # SQLite has one writer anyway
+        return True
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(%s, %s)", [LOCK_SPACE, project_id])
+        return cursor.fetchone()[0] is not False

@@ -5,6 +5,7 @@ from uuid import uuid4
 from django.db import models
 from django.utils import timezone
 
+from ingest import zstd
 from ingest.fields import ExactJson, HostileText
 
 
@@ -163,6 +164,8 @@ class StoredTrace(Placed):
     # A run that grows is stored again. Lists show its current revision; findings and study items pin theirs.
     replaces = models.OneToOneField("self", models.SET_NULL, null=True, related_name="replaced_by")
     current = models.BooleanField(default=True)
+    # An earlier revision that nothing referred to. It still loads, but is neither scored nor indexed.
+    dropped = models.BooleanField(default=False, db_default=False)
     # For a revision made on the server: the one that a file brought. It shares that one's uploads, and none counts it.
     amends = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     # Scoring writes these. They live here so that one index lists every trace, worst first.
@@ -204,12 +207,33 @@ class Repeat(Placed):
         constraints = [models.UniqueConstraint(fields=["upload", "trace"], name="repeat_once")]
 
 
-class Body(models.Model):
+class Compressed(models.Model):
+    """A text of one revision."""
+
+    data = models.BinaryField()
+    # For a dropped revision, the id of the next one. `data` then holds only how its text differs from that one's.
+    base = models.BigIntegerField(null=True)
+
+    class Meta:
+        abstract = True
+
+    def text(self) -> bytes:
+        row = self
+        differences = []
+        while row.base:
+            differences.append(row.data)
+            row = type(self)._default_manager.get(pk=row.base)
+        text = zstd.decompress(row.data)
+        for difference in reversed(differences):
+            text = zstd.patched(text, difference)
+        return text
+
+
+class Body(Compressed):
     """The native record, compressed. Read it through `ingest.store`."""
 
     trace = models.OneToOneField(StoredTrace, models.CASCADE, primary_key=True)
     toolset = models.ForeignKey(Toolset, models.RESTRICT, null=True)
-    data = models.BinaryField()
 
 
 class TraceFields(models.Model):
@@ -221,11 +245,10 @@ class TraceFields(models.Model):
     numbers = models.JSONField()
 
 
-class Original(models.Model):
+class Original(Compressed):
     """What a trace was read from, compressed. A native trace with no additions is its own original."""
 
     trace = models.OneToOneField(StoredTrace, models.CASCADE, primary_key=True)
-    data = models.BinaryField()
     # See `ingest.additions`.
     added = ExactJson(null=True)
 

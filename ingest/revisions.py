@@ -4,13 +4,24 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from ingest import ledger
+from ingest import ledger, zstd
 from ingest.additions import additions_between, merged, with_additions
 from ingest.job_kinds import JobKind
 from ingest.locks import lock_for_storing
-from ingest.models import Project, StoredTrace
+from ingest.models import Body, Original, Project, StoredTrace, TraceFields
 from ingest.readers import Record
-from ingest.store import Packed, insert, load, load_additions, load_original, pack, run_key
+from ingest.store import (
+    Packed,
+    fields_of,
+    insert,
+    load,
+    load_additions,
+    load_original,
+    pack,
+    run_key,
+    set_outcome,
+    set_summary,
+)
 from ingest.trace import Json, Trace
 
 
@@ -62,6 +73,40 @@ def succeed(project: Project, latest: StoredTrace, packed: Packed) -> StoredTrac
     insert(project, [packed])
     project.traces.filter(pk=latest.pk).update(current=False, run=row.run)
     return row
+
+
+def keep_only_difference(row: StoredTrace) -> None:
+    """Drop an earlier revision. Needs `try_lock_alone`."""
+    successor = row.replaced_by.pk
+    for model in (Body, Original):
+        texts = model.objects.in_bulk([row.pk, successor])
+        if row.pk in texts and successor in texts:  # a native trace has no original
+            data = zstd.difference(texts[row.pk].text(), texts[successor].text())
+            model.objects.filter(pk=row.pk).update(data=data, base=successor)
+    StoredTrace.objects.filter(pk=row.pk).update(dropped=True)
+
+
+def make_whole(row: StoredTrace) -> None:
+    """Give a dropped revision what it would be stored with today. The row must be locked."""
+    for model in (Body, Original):
+        for stored in model.objects.filter(pk=row.pk):
+            model.objects.filter(pk=row.pk).update(data=zstd.compress(stored.text(), 1), base=None)
+    trace = load(row.pk)
+    set_summary(row, trace)
+    set_outcome(row, trace.record.get("labels") or {}, row.project)
+    row.dropped = False
+    row.save()
+    fields = fields_of(trace)
+    fields.trace_id = row.pk
+    TraceFields.objects.bulk_create([fields], ignore_conflicts=True)
+
+
+def replace_original(latest: StoredTrace, data: bytes) -> None:
+    """`data` is compressed. Needs `lock_for_storing`."""
+    for earlier in Original.objects.filter(trace__replaced_by=latest, base=latest.pk).select_for_update(of=["self"]):
+        earlier.data = zstd.difference(earlier.text(), zstd.decompress(data))
+        earlier.save()
+    Original.objects.filter(pk=latest.pk).update(data=data)
 
 
 def lasting_run(trace: StoredTrace) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models.functions import Coalesce, Length
 
@@ -207,7 +207,7 @@ def load(trace_id: int) -> Trace:
 def load_original(trace: StoredTrace) -> bytes:
     """The record in the format of its file."""
     original = Original.objects.filter(pk=trace.pk).first()
-    return zstd.decompress(original.data) if original else _compact(load(trace.pk).record).encode()
+    return original.text() if original else _compact(load(trace.pk).record).encode()
 
 
 def load_additions(trace: StoredTrace) -> Json:
@@ -240,11 +240,7 @@ def _parsed(batch: Bodies) -> Iterator[tuple[int, Trace]]:
     texts = {pk: zstd.decompress(data) for pk, data in batch.toolsets.items()}
     tools = {pk: json.loads(text) for pk, text in texts.items()}
     for body in batch.rows:
-        record = _unpack(body.data)
+        record = json.loads(body.text())
         if body.toolset_id:
             record["tools"] = tools[body.toolset_id]
         yield body.pk, Trace(record, texts[body.toolset_id] if body.toolset_id else b"")
-
-
-def _unpack(data: bytes | memoryview) -> Any:
-    return json.loads(zstd.decompress(data))

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from ingest import ledger, zstd
+from ingest import ledger
 from ingest.job_kinds import JobKind
 from ingest.locks import lock_for_storing
 from ingest.models import Job, Original, Project, StoredTrace, TraceFields
@@ -28,7 +28,8 @@ def summarising(project: Project) -> bool:
 
 def summarise_batch(job: Job, after: int) -> None:
     """Each batch queues the next, so that other work gets its turn."""
-    rows = list(StoredTrace.objects.filter(project_id=job.project_id, pk__gt=after).order_by("pk")[:BATCH])
+    traces = StoredTrace.objects.filter(project_id=job.project_id, dropped=False)
+    rows = list(traces.filter(pk__gt=after).order_by("pk")[:BATCH])
     _update(job, rows)
     with ledger.holding(job):
         if len(rows) == BATCH:
@@ -65,4 +66,4 @@ def _update(job: Job, rows: list[StoredTrace]) -> None:
 
 def _source(row: StoredTrace) -> str:
     original = Original.objects.filter(pk=row.pk).first()
-    return source_key(zstd.decompress(original.data)) if original else row.digest[:KEY_LENGTH]
+    return source_key(original.text()) if original else row.digest[:KEY_LENGTH]

@@ -91,8 +91,22 @@ def log_view(member: Member, *, trace: StoredTrace | None = None, study: Study |
 
 
 def access_trace(user: Any, trace_id: int) -> tuple[Member, StoredTrace]:
-    member = access_project(user, get_object_or_404(StoredTrace, pk=trace_id).project_id, ANALYST)
-    trace = get_object_or_404(visible_traces(member), pk=trace_id)
+    """That very revision, even if it was dropped: for an act, or for more of a page that is open."""
+    return _opened(user, get_object_or_404(StoredTrace, pk=trace_id))
+
+
+def access_linked_trace(user: Any, trace_id: int) -> tuple[Member, StoredTrace]:
+    """A link to a dropped revision leads to the current one."""
+    named = get_object_or_404(StoredTrace, pk=trace_id)
+    if named.dropped:
+        run = StoredTrace.objects.filter(project_id=named.project_id, run=named.run).exclude(run="")
+        named = get_object_or_404(run, current=True)
+    return _opened(user, named)
+
+
+def _opened(user: Any, named: StoredTrace) -> tuple[Member, StoredTrace]:
+    member = access_project(user, named.project_id, ANALYST)
+    trace = get_object_or_404(visible_traces(member), pk=named.pk)
     log_view(member, trace=trace)
     name_after_files(member, [trace])
     return member, trace

@@ -10,3 +10,4 @@ class ReviewerConfig(AppConfig):
         # Workers load no views, so receivers of signals are connected here.
         import_module("reviewer.triage.rescoring")
         import_module("reviewer.judge.following")
+        import_module("reviewer.deletion.superseded")

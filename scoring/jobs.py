@@ -43,7 +43,8 @@ def rescore_batch(job: Job, trace_ids: list[int]) -> None:
 
 
 def rescore_project(job: Job) -> None:
-    ids = list(StoredTrace.objects.filter(project_id=job.project_id).order_by("pk").values_list("pk", flat=True))
+    traces = StoredTrace.objects.filter(project_id=job.project_id, dropped=False)
+    ids = list(traces.order_by("pk").values_list("pk", flat=True))
     with ledger.holding(job):
         for start in range(0, len(ids), RESCORE_BATCH):
             _queue_rescoring(job.project_id, ids[start : start + RESCORE_BATCH])

@@ -80,11 +80,11 @@ def clean_up(
     earlier = StoredTrace.objects.filter(project_id=job.project_id, upload__lte=newest_upload, pk__gt=newest_trace)
     same = (earlier.filter(digest=digest), earlier.filter(source__in=sources), earlier.filter(run=run).exclude(run=""))
     for returned in same:
-        _drop_files(uploads.filter(pk__in=files_holding(returned, job.project_id)))
+        drop_files(uploads.filter(pk__in=files_holding(returned, job.project_id)))
         with ledger.holding(job, deleting=True):
             erase(with_revisions(returned, job.project_id), job.project_id, user_id)
     # A job from before repeats were recorded names no files, so any could hold its trace.
-    _drop_files(uploads if files is None else uploads.filter(pk__in=files))
+    drop_files(uploads if files is None else uploads.filter(pk__in=files))
     prune_designs(job)
     if _scrubbed(job):
         ledger.finish(job)
@@ -125,7 +125,7 @@ def erase_project(job: Job) -> None:
         model = link.related_model
         if _is_leaf(model) and model is not Job:
             _repeat(job, partial(_delete_part, model._base_manager.filter(**{link.field.name: project_id})))
-    _drop_files(Upload.objects.filter(project_id=project_id))
+    drop_files(Upload.objects.filter(project_id=project_id))
     with ledger.holding(job, deleting=True):
         Project.objects.filter(pk=project_id).delete()
         # A job needs a project, so an empty one stands in until the last job ends.
@@ -147,7 +147,7 @@ def _delete_part(rows: QuerySet[Any]) -> bool:
     return delete_some(rows, BATCH)
 
 
-def _drop_files(uploads: QuerySet[Upload]) -> None:
+def drop_files(uploads: QuerySet[Upload]) -> None:
     for pk, name in uploads.exclude(file="").values_list("pk", "file"):
         default_storage.delete(name)
         uploads.filter(pk=pk).update(file="")

@@ -10,7 +10,9 @@ from ingest.store import load, load_additions
 from ingest.trace import Json
 from reviewer.models.triage import Change, ChangedTrace, Standing, State, Tag, WeighedFinding
 from reviewer.timeline.revisions import carry_notes
+from reviewer.traces.restoring import restore
 from reviewer.triage.rescoring import hand_on
+from scoring.jobs import project_scanner
 from scoring.models import StoredFinding
 
 
@@ -21,6 +23,7 @@ def step_back(going: QuerySet[StoredTrace], project_id: int) -> list[StoredTrace
     ids = [row.pk for row in staying]
     if not ids:
         return []
+    restore(project_id, ids)
     going.update(current=False)
     StoredTrace.objects.filter(pk__in=ids).update(current=True)
     carry_notes(project_id, ids)
@@ -53,7 +56,10 @@ def join_again(joined: dict[StoredTrace, Json], project_id: int) -> None:
 def _forget_later_findings(row: StoredTrace) -> None:
     """Their quotes go, and so does a reopening that they caused."""
     own_quotes = StoredFinding.objects.filter(trace=row).values("quote")
-    WeighedFinding.objects.filter(trace=row).exclude(quote__in=own_quotes).delete()
+    later = WeighedFinding.objects.filter(trace=row).exclude(quote__in=own_quotes)
+    if row.dropped and later.exists():  # its own findings are still to come back
+        later = later.exclude(quote__in=[each.quote for each in project_scanner(row.project_id)(load(row.pk)).findings])
+    later.delete()
     decisions = ChangedTrace.objects.filter(trace=row, change__kind=Change.Kind.STATE, change__undone=False)
     since = row.replaced_by.created
     decisions.filter(change__author=None, change__value=State.OPEN, change__created__gte=since).delete()

@@ -23,7 +23,7 @@ def _pieces(batch: Bodies, reviews: dict[int, Json]) -> Iterator[bytes]:
     tools = {pk: b'"tools":' + zstd.decompress(data) for pk, data in batch.toolsets.items()}
     for row in batch.rows:
         review = reviews[row.pk]
-        body = zstd.decompress(row.data)
+        body = row.text()
         # Inside a string these quotes would be escaped, so each match is a key, though perhaps a nested one.
         before, *after = body.split(NO_TOOLS) if row.toolset_id else [body]
         if b'"review":' in body or len(after) > 1:

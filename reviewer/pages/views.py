@@ -1,7 +1,9 @@
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
 from reviewer import access
@@ -33,7 +35,13 @@ def triage(request: PageRequest, project_id: int) -> HttpResponse:
 
 
 def trace(request: PageRequest, trace_id: int) -> HttpResponse:
-    member, stored = access.access_trace(request.user, trace_id)
+    if asks_for_part(request) or "skipped" in request.GET:
+        member, stored = access.access_trace(request.user, trace_id)
+    else:
+        member, stored = access.access_linked_trace(request.user, trace_id)
+    if stored.pk != trace_id:
+        messages.info(request, "The run has grown since that link was made. This is its latest revision.")
+        return redirect(reverse("trace", args=[stored.pk], query=request.GET))
     context: dict[str, Any] = {"member": member, "stored": stored}
     if not asks_for_part(request):  # a part of the timeline comes without the triage panel
         context["sight"] = sight(member)

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from ingest.store import load
-from reviewer.access import access_trace
+from reviewer.access import access_linked_trace, access_trace
 from reviewer.timeline import actions, serializers
 from reviewer.timeline.access import access_added_finding, access_comment
 from reviewer.timeline.alignment import align, first_difference
@@ -19,7 +19,7 @@ from scoring.models import StoredFinding
 @api_view(["GET"])
 def trace(request: Request, trace_id: int) -> Response:
     """A trace with its findings and comments."""
-    _, stored = access_trace(request.user, trace_id)
+    _, stored = access_linked_trace(request.user, trace_id)
     return Response(
         {
             "id": stored.pk,
@@ -70,7 +70,7 @@ def comment(request: Request, comment_id: int) -> Response:
 @api_view(["GET"])
 def compare(request: Request, trace_id: int, other_id: int) -> Response:
     """Two traces, aligned by call."""
-    rows = align(*(outline_of(access_trace(request.user, pk)[1]).steps for pk in (trace_id, other_id)))
+    rows = align(*(outline_of(access_linked_trace(request.user, pk)[1]).steps for pk in (trace_id, other_id)))
     listed = [
         {"left": row.left and row.left.key, "right": row.right and row.right.key, "difference": row.difference}
         for row in rows

@@ -14,6 +14,7 @@ from ingest.store import load
 from ingest.text import Span, leaves, resolve
 from ingest.trace import Json
 from reviewer.models.timeline import Authorship, Comment
+from reviewer.traces.restoring import restore
 from scoring.jobs import add_findings, remove_findings
 
 
@@ -34,6 +35,7 @@ def noting(stored: StoredTrace, spans: tuple[Span, ...]) -> Iterator[tuple[Store
             place = latest, moved
     with transaction.atomic():
         hold_off_deletions(stored.project_id)
+        restore(stored.project_id, [place[0].pk])
         yield place
     # A revision that came meanwhile may have collected the run's notes before this one was there.
     newer = latest_revision(latest)

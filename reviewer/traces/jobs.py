@@ -62,7 +62,8 @@ def index_batch(job: Job, trace_ids: list[int]) -> None:
 
 
 def _save(texts: list[SearchText], facets: list[Facet]) -> None:
-    kept = set(StoredTrace.objects.filter(pk__in=[text.pk for text in texts]).values_list("pk", flat=True))
+    whole = StoredTrace.objects.filter(pk__in=[text.pk for text in texts], dropped=False)
+    kept = set(whole.values_list("pk", flat=True))
     SearchText.objects.bulk_create([text for text in texts if text.pk in kept], ignore_conflicts=True)
     Facet.objects.bulk_create([facet for facet in facets if facet.trace_id in kept], ignore_conflicts=True)
 

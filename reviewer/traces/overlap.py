@@ -6,6 +6,7 @@ from typing import Any
 
 from ingest.locks import hold_off_deletions
 from ingest.models import Project, StoredTrace, Upload
+from reviewer.traces.restoring import restore
 from reviewer.web.errors import Conflict
 
 UNDER_WAY = "An upload of this project is being deleted. Try again when it has gone."
@@ -47,3 +48,4 @@ def keep_traces(project_id: int, trace_ids: Iterable[int]) -> None:
     while batch := set(islice(ids, BATCH)):
         if StoredTrace.objects.filter(pk__in=batch).count() < len(batch):
             raise Conflict(OVERLAPPED)
+        restore(project_id, batch)

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from ingest.models import StoredTrace
-from reviewer.access import ANALYST, access_project, access_trace, name_after_files
+from reviewer.access import ANALYST, access_linked_trace, access_project, access_trace, name_after_files
 from reviewer.models import Member
 from reviewer.traces import counts, rows
 from reviewer.traces.fields import ROW_FIELDS, fields_named, table_of
@@ -86,10 +86,11 @@ def groups(request: Request, project_id: int) -> Response:
 @api_view(["GET", "POST"])
 def standing(request: Request, trace_id: int) -> Response:
     """Read or change where one trace stands. Answers 409 rather than replace work that the caller has not seen."""
-    member, trace = access_trace(request.user, trace_id)
     if request.method == "POST":
+        member, trace = access_trace(request.user, trace_id)
         change = perform(member, current(trace), valid(ActSerializer, request.data))
         return Response(ChangeSerializer(change).data, 201)
+    member, trace = access_linked_trace(request.user, trace_id)
     seen = sight(member)
     row = rows.rows_of([trace])[0]
     return Response(StandingSerializer({**seen, "row": row, "history": history(trace.pk)}).data)

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from os.path import commonpath
 from pathlib import Path
-from time import sleep
+from time import monotonic, sleep
 from typing import IO, TYPE_CHECKING
 
 import click
 
 from ingest.completion import Completion
+from ingest.pacing import pause_after
 from tracejury.cli._database import find_project, start_django
 from tracejury.cli._files import files_argument, files_in, warn, warn_rejected, warn_skipped
 from tracejury.cli._scores import labels_option, model_option, open_scores, warn_unmatched
@@ -62,19 +63,31 @@ def _import_with_table(project: "Project", paths: tuple[Path, ...], model: str, 
 
 
 def _watch(project: "Project", imported: dict[Path, Versions], completion: Completion) -> None:
-    """A file is imported once it has rested for one round, so that it seldom ends in half a line."""
+    """A file is imported once it has rested for one round, so that it seldom ends in half a line.
+
+    A large one also waits out its pause.
+    """
     from django.db import close_old_connections
 
     previous = {path: dict(versions) for path, versions in imported.items()}
+    paused_until = {file: _end_of_pause(at) for versions in imported.values() for file, at in versions.items()}
     while True:
         sleep(WATCH_SECONDS)
         for path, done in imported.items():
             now = _versions(path)
-            if ready := {file: at for file, at in now.items() if done.get(file) != at == previous[path].get(file)}:
+            rested = {file: at for file, at in now.items() if done.get(file) != at == previous[path].get(file)}
+            ready = {file: at for file, at in rested.items() if paused_until.get(file, 0) <= monotonic()}
+            if ready:
                 close_old_connections()
                 _import(project, path, list(ready), completion)
                 done |= ready
+                paused_until |= {file: _end_of_pause(at) for file, at in ready.items()}
             previous[path] = now
+
+
+def _end_of_pause(version: tuple[int, int]) -> float:
+    _, size = version
+    return monotonic() + pause_after(size).total_seconds()
 
 
 def _versions(path: Path) -> Versions:

@@ -13,6 +13,7 @@ from ingest.readers.formats import spans
 from ingest.trace import Json
 from ingest.uploads import BATCH_RECORDS
 from reviewer.models.live import PendingSpan
+from reviewer.projects.live.waiting import awaited
 
 IDS = re.compile("[0-9a-f]{32} [0-9a-f]{16}")
 
@@ -22,9 +23,9 @@ def receive(project: Project, found: list[Json]) -> int:
     sound = [_row(project, each, place) for place, each in enumerate(found) if _has_ids(each)]
     # One order for every request, so that two which share spans cannot deadlock.
     sound.sort(key=lambda row: (row.trace_id, row.span_id))
-    trace_ids = list(dict.fromkeys(row.trace_id for row in sound))
     with transaction.atomic():
         PendingSpan.objects.bulk_create(sound, ignore_conflicts=True)
+        trace_ids = sorted({row.trace_id for row in sound} - awaited(project))
         for start in range(0, len(trace_ids), BATCH_RECORDS):
             ledger.enqueue(JobKind.ASSEMBLE_SPANS, project.pk, trace_ids=trace_ids[start : start + BATCH_RECORDS])
     return len(found) - len(sound)

@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from ingest.store import load_original
 from ingest.text import storable
-from reviewer.access import LEAD, access_project, access_trace, access_upload, blinding_studies
+from reviewer.access import LEAD, access_linked_trace, access_project, access_upload, blinding_studies
 from reviewer.projects import actions
 from reviewer.projects.serializers import BesideFileSerializer
 from reviewer.web.http import PageRequest
@@ -45,7 +45,7 @@ def upload(request: PageRequest, upload_id: int) -> HttpResponse:
 
 
 def original(request: HttpRequest, trace_id: int) -> HttpResponse:
-    _, trace = access_trace(request.user, trace_id)
+    _, trace = access_linked_trace(request.user, trace_id)
     data = load_original(trace)
     name = f"trace-{trace.pk}." + ("jsonl" if data.endswith(b"\n") else "json")
     return HttpResponse(

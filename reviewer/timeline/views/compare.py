@@ -11,7 +11,7 @@ from ingest.fields import storable
 from ingest.models import StoredTrace
 from ingest.store import load_many
 from ingest.trace import Trace
-from reviewer.access import access_trace, name_after_files, visible_traces, visible_uploads
+from reviewer.access import access_linked_trace, name_after_files, visible_traces, visible_uploads
 from reviewer.timeline.alignment import Row, align, align_setup, changes, first_difference
 from reviewer.timeline.cards import Card
 from reviewer.timeline.notes import Note, Notes
@@ -29,7 +29,7 @@ LONGEST_CANDIDATE = 300
 
 
 def compare(request: PageRequest, trace_id: int, other_id: int) -> HttpResponse:
-    sides = [Verdict(*access_trace(request.user, pk)) for pk in (trace_id, other_id)]
+    sides = [Verdict(*access_linked_trace(request.user, pk)) for pk in (trace_id, other_id)]
     left, right = (side.notes.outline for side in sides)
     rows = align(left.steps, right.steps)
     first = first_difference(rows)
@@ -61,8 +61,8 @@ def compare(request: PageRequest, trace_id: int, other_id: int) -> HttpResponse:
 
 
 def pick(request: PageRequest, trace_id: int) -> HttpResponse:
-    member, stored = access_trace(request.user, trace_id)
-    others = visible_traces(member).exclude(pk=stored.pk)
+    member, stored = access_linked_trace(request.user, trace_id)
+    others = visible_traces(member).filter(dropped=False).exclude(pk=stored.pk)
     if wanted := storable(request.GET.get("name", "").strip()):
         named = Q(external_id__icontains=wanted) | Q(pk=number(request.GET, "name"))
         candidates = [(other, "") for other in others.filter(named).order_by("pk")[:CANDIDATES]]
@@ -108,10 +108,17 @@ def _marked(card: Card, other: Card | None, notes: Notes) -> Shown:
     return shown
 
 
+def _nearest_revisions(stored: StoredTrace, others: QuerySet[StoredTrace]) -> list[StoredTrace]:
+    if not stored.run:
+        return []
+    run = others.filter(run=stored.run).exclude(run="")
+    return [*run.filter(pk__lt=stored.pk).order_by("-pk")[:1], *run.filter(pk__gt=stored.pk).order_by("pk")[:1]]
+
+
 def _suggestions(stored: StoredTrace, others: QuerySet[StoredTrace]) -> list[tuple[StoredTrace, str]]:
     """The task's other trials, revisions, then runs of the same request, for which only neighbours are read."""
     trials = _other_trials(stored, others)
-    revisions = list(others.filter(Q(replaces=stored) | Q(replaced_by=stored)))
+    revisions = _nearest_revisions(stored, others)
     near = others.filter(current=True, pk__range=(stored.pk - NEARBY, stored.pk + NEARBY))
     nearby = [other for other in near if other not in revisions and other not in trials]
     request = _request(outline_of(stored).trace)

@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -13,7 +13,7 @@ from django.db import connection
 from django.utils import timezone
 
 from ingest import ledger, store, uploads, zstd
-from ingest.models import Job, Project, StoredTrace, Toolset, Upload
+from ingest.models import Body, Job, Original, Project, StoredTrace, Toolset, Upload
 from ingest.readers.formats import spans
 from reviewer.deletion import jobs, sqlite
 from reviewer.models import Study
@@ -36,7 +36,6 @@ from tests.support.traces import benign, jsonl, leaking, tool
 pytestmark = pytest.mark.django_db(transaction=True)
 # The text index stores only the end of a word that starts like the one before it.
 SECRET = re.compile(rb"canary[a-z]*|zqxwvk[a-z]*")
-ZSTD_FRAME = b"\x28\xb5\x2f\xfd"
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +55,11 @@ def kept_bytes():
             cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
             for cell in (cell for row in cursor.fetchall() for cell in row):
                 data = bytes(cell) if isinstance(cell, bytes | memoryview) else str(cell).encode()
-                yield table, zstd.decompress(data) if data.startswith(ZSTD_FRAME) else data
+                yield table, data
+                with suppress(zstd.ZstdError):  # it is not compressed, or is a dropped revision's
+                    yield table, zstd.decompress(data)
+    for model in (Body, Original):
+        yield from ((model._meta.db_table, row.text()) for row in model.objects.exclude(base=None))
     files = list(Path(settings.MEDIA_ROOT).rglob("*"))
     if sqlite.in_use():
         name = connection.settings_dict["NAME"]

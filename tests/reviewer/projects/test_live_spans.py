@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 from google.protobuf.json_format import Parse
 from google.rpc.status_pb2 import Status
 from opentelemetry.exporter.otlp.proto.http import Compression
@@ -14,9 +15,11 @@ from opentelemetry.sdk.logs.export import SimpleLogRecordProcessor
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
-from ingest import ledger, limits, store
+from ingest import ledger, limits, pacing, store
+from ingest.readers.formats import spans
 from reviewer.accounts.tokens import issue_token
-from reviewer.projects.live import jobs
+from reviewer.projects.live import jobs, waiting
+from reviewer.projects.live.actions import receive
 from tests.support.formats import CHAT, GENAI, OUTLINE, PARTS, SPANS, chat, otlp, outline, span, text
 from tests.support.traces import poisoned
 
@@ -67,6 +70,40 @@ def test_a_late_span_is_scored(project, send):
     send(SPANS)
     send([span(4, chat(PARTS, []) | {"gen_ai.tool.definitions": poisoned()["tools"]})])
     assert [bool(each.risk) for each in project.traces.order_by("pk")] == [False, True]
+
+
+def test_the_spans_of_a_large_run_wait_under_one_job_and_make_one_revision(project, send, monkeypatch):
+    for module in (pacing, waiting):
+        monkeypatch.setattr(module, "LONGEST_PAUSE", timedelta(days=1))
+    monkeypatch.setattr(pacing, "PAUSE_PER_MB", timedelta(days=100))
+    send([span(1, GENAI[0] | {"padding": "x" * pacing.SMALL_BYTES})])
+    for late in SPANS[1:]:
+        send([late])
+    send([span(1, GENAI[0], traceId="f" * 32)])
+
+    large, small = project.traces.order_by("pk")
+    assert (large.steps, small.external_id, project.pending_spans.count()) == (2, "f" * 32, 2)
+    assert project.jobs.get().available_at == large.created + timedelta(days=1)
+
+    project.traces.update(created=timezone.now() - timedelta(days=1))
+    project.jobs.update(available_at=timezone.now())
+    ledger.work()
+    assert outline(store.load(project.traces.get(replaces=large, current=True).pk)) == OUTLINE
+    assert (project.pending_spans.count(), project.jobs.count()) == (0, 0)
+
+
+@pytest.mark.parametrize(("megabytes", "seconds"), [(0.25, 0), (1, 4), (64, 30)])
+def test_the_pause_grows_with_a_run_up_to_a_bound(megabytes, seconds):
+    assert pacing.pause_after(int(megabytes * limits.MB)) == timedelta(seconds=seconds)
+
+
+def test_spans_outlast_workers_that_were_down_for_long(project):
+    for trace_id in "ab":
+        receive(project, list(spans.find(otlp([span(1, GENAI[0], traceId=trace_id * 32)])["resourceSpans"])))
+    project.pending_spans.update(received=timezone.now() - 2 * jobs.PATIENCE)
+    ledger.work()
+
+    assert (project.traces.count(), project.uploads.get().skipped) == (2, {})
 
 
 def test_spans_with_no_model_call_wait_and_then_expire(project, send, monkeypatch):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from ingest import pacing
 from tests.support.formats import FILES, as_bytes, claude_lines
 from tests.support.traces import jsonl, trace
 from tracejury.cli import import_
@@ -57,6 +58,28 @@ def test_watching_makes_a_revision_once_a_log_has_grown_and_rested(cli, project,
 
     assert list(project.traces.order_by("pk").values_list("steps", "current")) == [(2, False), (4, True)]
     assert list(project.uploads.values_list("rejected", flat=True)) == [0, 0]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_watching_imports_a_large_log_once_for_each_pause(cli, project, tmp_path, monkeypatch):
+    lines = [SESSION[0] | {"padding": "x" * 2**20}, *SESSION[1:]]
+    log = tmp_path / "session.jsonl"
+    log.write_bytes(jsonl(lines[:2]))
+    rounds = [(0, lines[:3]), (1, None), (2, lines), (3, None), (pacing.LONGEST_PAUSE.total_seconds(), None)]
+    clock = [0]
+
+    def next_round(seconds):
+        if not rounds:
+            raise KeyboardInterrupt
+        clock[0], content = rounds.pop(0)
+        if content:
+            log.write_bytes(jsonl(content))
+
+    monkeypatch.setattr(import_, "sleep", next_round)
+    monkeypatch.setattr(import_, "monotonic", lambda: clock[0])
+    assert cli("import", log, "--project", project.pk, "--watch").exit_code == 0
+
+    assert list(project.traces.order_by("pk").values_list("steps", flat=True)) == [2, 4]
 
 
 def test_an_empty_file_is_not_passed_over_in_silence(cli, tmp_path):
