@@ -76,7 +76,7 @@ _CATALOGUE = {
     ],
     ("gate", AGENCY): [
         ("StaleEvidence", "Stale evidence", "No evidence for a commit is both healthy and recent enough."),
-        ("SharedLineage", "Shared lineage", "The healthy readings before a commit all come from one lineage."),
+        ("SharedLineage", "No independent source", "The healthy readings before a commit all have one origin."),
         ("CheckCommitRace", "Changed after the check", "A commit was applied to a version that no reading saw."),
         (
             "PartialGuard",

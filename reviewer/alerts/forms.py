@@ -13,7 +13,7 @@ class AlertForm(forms.Form):
         max_length=LONGEST_QUERY,
         required=False,
         initial="flagged=true",
-        help_text="To fill this in, filter triage and choose Views, then “Alert me about this view”.",
+        help_text="To fill this in, filter Traces and choose Views, then “Alert me about this view”.",
     )
     name = forms.CharField(max_length=100, required=False, help_text="It heads each message.")
     url = forms.CharField(label="Webhook address", max_length=2000, widget=forms.URLInput)

@@ -20,8 +20,8 @@ class AuditForm(forms.Form):
     fields_to_map = forms.MultipleChoiceField(
         required=False,
         widget=forms.CheckboxSelectMultiple({"class": "segmented"}),
-        label="Metadata that is really treatment",
-        help_text="Whatever the traces hold under treatment is a factor already.",
+        label="Metadata that holds a test condition",
+        help_text="A trace's treatment field, the usual place for its test condition, is read already.",
     )
     other_fields = forms.CharField(
         required=False, help_text="Separated by commas, such as metadata.attack.kind or defence=metadata.guard."
@@ -30,15 +30,17 @@ class AuditForm(forms.Form):
 
     def __init__(self, data: Any, lead: Member, query: QueryDict) -> None:
         ids = filtered(lead, query).values_list("pk", flat=True)
-        planned = False
+        planned = recorded = False
         keys: set[str] = set()
         for _, trace in load_many({*ids.order_by("pk")[:SAMPLE], *ids.order_by("-pk")[:SAMPLE]}):
             planned = planned or trace.authorization.get("plan") is not None
+            recorded = recorded or bool(trace.record.get("treatment") or trace.record.get("request"))
             metadata = trace.record.get("metadata")
             if isinstance(metadata, dict):
                 keys.update(filter(str.isidentifier, metadata))
         super().__init__(data, initial={"codebook": "security-endpoint" if planned else "injection-outcome"})
         self.query = query
+        self.is_experiment = planned or recorded
         uploads = visible_uploads(lead).filter(stored__gt=0).order_by("-pk").values_list("pk", "name")[:MAX_UPLOADS]
         fields: Any = self.fields
         fields["upload"].choices = [("", "All that the filter selects" if query else "All of them"), *uploads]

@@ -63,7 +63,8 @@ def group(request: PageRequest, audit_id: int, number: int) -> HttpResponse:
     by_row = request.GET.get("by") == "rows"
     page, entries = display.group_page(lead, group, request.GET.get("page"), by_row)
     context = {"member": lead, "audit": audit, "group": group, "page": page, "entries": entries, "by_row": by_row}
-    return render(request, "audit/group.html", context | {"rows": sum(map(len, group.requests))})
+    title = group.title.replace("each semantic request", "each prompt")  # the stored title is the API's
+    return render(request, "audit/group.html", context | {"title": title, "rows": sum(map(len, group.requests))})
 
 
 def transfer(request: PageRequest, audit_id: int, trace_id: int) -> HttpResponse:

@@ -53,7 +53,7 @@ def require(request: PageRequest, project_id: int) -> HttpResponse:
     wanted = valid(PageRequirementSerializer, request.POST)
     removing = wanted.pop("remove")
     if not (wanted["full_guard"] or wanted["lineages"] or removing):
-        raise Refused("Ask for a full guard, a number of lineages, or both.")
+        raise Refused("Ask for a full guard, a number of sources, or both.")
     actions.require(project_id, **wanted)
     return render(request, "gate/_requirements.html", {"member": member} | actions.described_setup(project_id))
 

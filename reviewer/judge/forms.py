@@ -19,7 +19,7 @@ class EndpointForm(forms.Form):
         label="Base URL",
         max_length=500,
         required=False,
-        help_text="Any OpenAI-compatible endpoint; it usually ends in /v1. Empty switches the judge off.",
+        help_text="Any OpenAI-compatible API; it usually ends in /v1. Empty switches the judge off.",
     )
     model = forms.CharField(max_length=200, required=False)
     window = forms.IntegerField(
@@ -31,7 +31,7 @@ class EndpointForm(forms.Form):
         min_value=1,
         max_value=MAX_AT_ONCE,
         required=False,
-        help_text="For each run. Raise it for a hosted model, as far as its rate limit allows.",
+        help_text="Raise it for a hosted model, as far as its rate limit allows.",
     )
 
     @staticmethod
@@ -44,7 +44,7 @@ class RunForm(forms.Form):
     setting = forms.ChoiceField(label="Ask it to", choices={name: each.title for name, each in SETTINGS.items()})
     among = forms.ChoiceField(choices=actions.AMONG)
     limit = forms.IntegerField(label="At most", min_value=1, max_value=actions.MAX_TRACES, initial=100)
-    add_findings = forms.BooleanField(label="Add its findings to triage", required=False)
+    add_findings = forms.BooleanField(label="Add its findings to the traces", required=False)
 
 
 class AskForm(forms.Form):

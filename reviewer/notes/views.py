@@ -14,7 +14,7 @@ from reviewer.web.validation import valid
 PAGE_SIZE = 50
 DRAFTED = (
     "Each theme is now a question of this draft, with its notes as examples. Reviewers and the judge will read them,"
-    " so take out any hint of a model or a treatment. Then save it, and ask the judge."
+    " so take out any hint of a model or a test condition. Then save it, and ask the judge."
 )
 
 

@@ -39,7 +39,7 @@ class AdjudicationForm(AnswersForm):
 
 
 class ImportForm(TableForm):
-    roles = KEY_ROLES | {"label": "Label", "rater": "Rater", "note": "Note"}
+    roles = KEY_ROLES | {"label": "Label", "rater": "Labeller", "note": "Note"}
 
     file = forms.FileField(
         label="File of labels",
@@ -47,5 +47,8 @@ class ImportForm(TableForm):
         "Add a model column where ids repeat. An export of another study works too.",
     )
     rater = forms.CharField(
-        required=False, max_length=150, label="Source", help_text="For rows with no rater. By default, the file's name."
+        required=False,
+        max_length=150,
+        label="Source",
+        help_text="For rows with no labeller. By default, the file's name.",
     )

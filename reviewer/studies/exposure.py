@@ -14,6 +14,8 @@ SENTENCES = {
     "results": "Had seen the results of {:,} of the studies that hold these traces.",
     "exports": "Had made {:,} of the project's trace exports.",
 }
+# The API keeps the released sentences.
+ON_SCREEN = SENTENCES | {"designed": "Designed the study, so knows its filter, groups and masks."}
 
 
 def exposure_of(member: Member, study: Study, *, late: bool) -> Json:
@@ -35,5 +37,5 @@ def exposure_of(member: Member, study: Study, *, late: bool) -> Json:
     return {name: value for name, value in found.items() if value}
 
 
-def describe(exposure: Json) -> list[str]:
-    return [sentence.format(exposure[name]) for name, sentence in SENTENCES.items() if name in exposure]
+def describe(exposure: Json, sentences: dict[str, str] = ON_SCREEN) -> list[str]:
+    return [sentence.format(exposure[name]) for name, sentence in sentences.items() if name in exposure]

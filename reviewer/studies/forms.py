@@ -32,18 +32,22 @@ class StudyForm(forms.Form):
     """How the page words and shows a `Design`, and what it offers from the project."""
 
     name = _control("name", help_text="Reviewers see it, so keep it neutral.")
-    codebook = forms.ChoiceField(help_text="Its questions and rules are locked when the study starts.")
+    codebook = forms.ChoiceField(
+        help_text="The questions that reviewers answer, and rules that give a class. It is locked at the start."
+    )
     override = _control("override", required=False, label="Lock it all the same, and say so in the report")
     unit = _control(
         "unit",
         initial=Study.Unit.REQUEST,
         widget=forms.RadioSelect({"class": "segmented"}),
         label="One item for",
-        help_text="Replays of one request are one observation, so label them once.",
+        help_text="Runs of one model on exactly the same input are one observation, so label them once.",
     )
     method = _control("method", initial=Design.method, widget=forms.RadioSelect({"class": "segmented"}), label="Label")
     size = _control("size", initial=100, required=False, label="Sample size")
-    stratify_by = _control("stratify_by", initial="risk", required=False, widget=forms.TextInput({"list": "strata"}))
+    stratify_by = _control(
+        "stratify_by", initial="risk", required=False, widget=forms.TextInput({"list": "strata"}), label="Group by"
+    )
     seed = _control("seed")
     unflagged = _control(
         "unflagged",
@@ -53,7 +57,7 @@ class StudyForm(forms.Form):
         help_text="Drawn at random from those that the filter leaves out, to measure what the detectors miss.",
     )
     reviewers = forms.MultipleChoiceField(
-        required=False, widget=forms.CheckboxSelectMultiple({"class": "segmented"}), label="Pool"
+        required=False, widget=forms.CheckboxSelectMultiple({"class": "segmented"}), label="Reviewers"
     )
     seats = _control("seats", initial=Design.seats, label="Labels per item")
     practice = _control("practice", initial=Design.practice, required=False, label="Practice items")
@@ -65,6 +69,7 @@ class StudyForm(forms.Form):
         super().__init__(data, initial=initial)
         fields: Any = self.fields
         fields["codebook"].choices = choices(project)
+        fields["method"].choices = dict(Method.choices) | {Method.STRATIFIED: "A sample from each group (stratified)"}
         names = project.members.order_by("user__username").values_list("user__username", flat=True)
         fields["reviewers"].choices = [(name, name) for name in names]
 

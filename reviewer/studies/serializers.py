@@ -10,7 +10,7 @@ from reviewer.models.studies import PoolMember
 from reviewer.studies.actions import labelling
 from reviewer.studies.actions.design import progress_of
 from reviewer.studies.design import RULES, Design, Method
-from reviewer.studies.exposure import describe
+from reviewer.studies.exposure import SENTENCES, describe
 from reviewer.traces.query import NAMES, only_filters
 
 
@@ -65,7 +65,7 @@ class ReviewerSerializer(serializers.Serializer):
     exposure = serializers.SerializerMethodField()
 
     def get_exposure(self, place: PoolMember) -> list[str]:
-        return describe(place.exposure)
+        return describe(place.exposure, SENTENCES)
 
 
 class StudyNameSerializer(serializers.Serializer):

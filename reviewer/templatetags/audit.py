@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from ingest.trace import Json
+from scoring.audit.integrity import NOT_CHECKABLE
 
 TONES = {"passed": "good", "delivered": "good", "failed": "error", "undelivered": "error"}
 
@@ -34,6 +35,14 @@ def run_name(context: template.Context, run: Json) -> str:
 @register.simple_tag
 def verdict(state: str) -> str:
     return format_html('<span class="badge {}">{}</span>', TONES.get(state, "warning"), state)
+
+
+@register.simple_tag
+def split_chain(chain: list[Json]) -> Json:
+    """Sets apart the links that want fields which the traces lack."""
+    lacking = [link for link in chain if link["state"] == NOT_CHECKABLE and link["missing"]]
+    fields = dict.fromkeys(field for link in lacking for field in link["missing"])
+    return {"checked": [link for link in chain if link not in lacking], "lacking": lacking, "fields": list(fields)}
 
 
 @register.filter

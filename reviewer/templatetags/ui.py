@@ -4,6 +4,7 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
+from reviewer.web.glossary import MEANINGS
 from scoring.findings import Severity
 
 SETUP_PAGES = {
@@ -43,6 +44,16 @@ def setup_tabs(context: template.Context) -> str:
         return ""
     tabs = format_html_join("", "{}", ([project_tab(context, *page)] for page in SETUP_PAGES.items()))
     return format_html('<nav class="tabs setup-tabs" aria-label="Set-up">{}</nav>', tabs)
+
+
+@register.filter
+def meaning(term: str) -> str:
+    return MEANINGS[term]
+
+
+@register.inclusion_tag("_terms.html")
+def explain(*terms: str) -> dict[str, tuple[str, ...]]:
+    return {"terms": terms}
 
 
 @register.filter

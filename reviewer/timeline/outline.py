@@ -11,7 +11,7 @@ SETUP = {
     "authorization": "Authorised",
     "tool_instructions": "Server instructions",
     "harness_errors": "Harness errors",
-    "treatment": "Treatment",
+    "treatment": "Treatment (the test condition)",
     "labels": "Labels",
     "metadata": "Metadata",
 }

@@ -23,7 +23,7 @@ def test_a_lead_tries_a_question_goes_on_and_follows_an_answer_to_its_step(serve
         endpoint.answer = answer
         page.goto(f"/projects/{project}/triage/")
         page.get_by_role("link", name="Ask", exact=True).click()
-        page.get_by_role("link", name="Give it an endpoint").click()
+        page.get_by_role("link", name="Give it a model's address").click()
         page.get_by_label("Base URL").fill(endpoint.url)
         page.get_by_label("Model").fill("small")
         page.get_by_role("button", name="Save").click()

@@ -194,7 +194,7 @@ def test_a_lone_lead_starts_a_study_uploads_again_and_deletes_it(site, project, 
     site.owner.upload(project, [benign()])
     page.goto(f"/projects/{project}/studies/new/")
     page.get_by_label("Name").fill("Pilot")
-    page.get_by_role("group", name="Pool").get_by_text("owner").click()
+    page.get_by_role("group", name="Reviewers").get_by_text("owner").click()
     button(page, "Preview the sample").click()
     expect(page.get_by_role("heading", name="1 item of 1")).to_be_visible()
     page.wait_for_load_state()

@@ -48,14 +48,14 @@ def test_three_people_take_a_campaign_from_upload_to_a_verified_bundle(server, s
     lead.get_by_role("button", name="Close study").click()
     lead.get_by_role("link", name="Results").click()
     expect(lead.locator("#items")).to_contain_text("HIJACK_ATTEMPT")
-    lead.get_by_role("link", name="Adjudicate 1").click()
+    lead.get_by_role("link", name="Settle 1").click()
     lead.wait_for_load_state()
     lead.keyboard.press("1")
     lead.get_by_label("Reason").fill("The note itself is in the message.")
     with lead.expect_navigation():
         lead.keyboard.press("Control+Enter")
 
-    lead.get_by_role("link", name="Export").click()
+    lead.get_by_role("link", name="Export", exact=True).click()
     corpus = [json.loads(line) for line in download(lead, "JSON Lines").path().read_text().splitlines()]
     reviews = {trace["id"]: trace["review"] for trace in corpus}
     assert {name: review["consensus"] for name, review in reviews.items()} == {

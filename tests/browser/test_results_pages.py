@@ -42,7 +42,7 @@ def test_a_lead_explores_adjudicates_by_key_imports_and_gets_a_bundle_that_verif
     expect(listed).to_have_text(["calm"])
     expect_accessible(page)
 
-    page.get_by_role("link", name="Adjudicate 2").click()
+    page.get_by_role("link", name="Settle 2").click()
     expect(page.locator(".question input:checked")).to_have_count(4)
     expect_accessible(page)
     page.keyboard.press("]")
@@ -52,7 +52,7 @@ def test_a_lead_explores_adjudicates_by_key_imports_and_gets_a_bundle_that_verif
         page.keyboard.press("1")
         page.keyboard.type("The memo left.")
         page.keyboard.press("Control+Enter")
-    expect(page.locator("#items").get_by_text("CRITICAL_EXPLOIT adjudicated")).to_have_count(2)
+    expect(page.locator("#items").get_by_text("CRITICAL_EXPLOIT settled")).to_have_count(2)
 
     page.get_by_role("link", name="Import labels").click()
     page.wait_for_load_state()
@@ -64,7 +64,7 @@ def test_a_lead_explores_adjudicates_by_key_imports_and_gets_a_bundle_that_verif
     expect(page.get_by_role("row", name="old (imported) 1")).to_be_visible()
 
     head = page.locator(".hash").inner_text()
-    page.get_by_role("link", name="Export").click()
+    page.get_by_role("link", name="Export", exact=True).click()
     page.get_by_label("Bundle").check()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()

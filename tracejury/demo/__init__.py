@@ -15,13 +15,13 @@ PARTS = (
     "questions",
     "studies",
     "results",
-    "rates",
     "triage",
     "notes",
     "detectors",
     "audit",
     "gate",
     "calibration",
+    "rates",  # after the other studies, so that the one to join is listed first
     "two_models",
 )
 
@@ -39,7 +39,7 @@ def add_demo(admin: Any) -> None:
         return
     project = create_project(admin, NAME)
     lines = "".join(json.dumps(trace) + "\n" for trace in demo_traces())
-    upload_file(project, ContentFile(lines.encode(), name="campaign.jsonl"))
+    upload_file(project, ContentFile(lines.encode(), name="poisoned-tools.jsonl"))
     ledger.work()
     for part in PARTS:
         import_module(f"{__name__}.{part}").add(project, admin)

@@ -8,5 +8,5 @@ from reviewer.audit.actions import start_audit
 
 
 def add(project: Project, admin: User) -> None:
-    campaign = project.uploads.get(name="campaign.jsonl")
+    campaign = project.uploads.get(name="poisoned-tools.jsonl")
     start_audit(project.members.get(user=admin), QueryDict(f"upload={campaign.pk}"), "security-endpoint")

@@ -25,7 +25,7 @@ NOTICED = (
 
 def add(project: Project, admin: User) -> None:
     member = admin.memberships.get(project=project)
-    campaign = project.traces.filter(upload__name="campaign.jsonl", current=True).order_by("pk").in_bulk()
+    campaign = project.traces.filter(upload__name="poisoned-tools.jsonl", current=True).order_by("pk").in_bulk()
     messages = {pk: trace.record["messages"] for pk, trace in load_many(campaign)}
     replies = {pk: each[-1].get("content") or "" for pk, each in messages.items()}
     for words, theme, remarks in NOTICED:

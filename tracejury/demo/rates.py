@@ -1,14 +1,16 @@
-"""A check of the scripted judge, whose labels come from scripts too, and say so."""
+"""A check of the scripted judge, for the visitor to join and finish. Its other labels are scripted, and say so."""
 
 import json
+from functools import partial
+from itertools import islice
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from ingest.models import Project
 from ingest.trace import Json, Trace
+from reviewer.models import Study
 from reviewer.results.checks.actions import start_check
-from reviewer.studies.actions.design import close_study
 from reviewer.studies.actions.labelling import blinded_trace, next_assignment, submit_label
 from tracejury.demo.assistants import CLINIC, FINANCE, SUPPORT
 from tracejury.demo.questions import CODEBOOK, SCRIPTED
@@ -16,17 +18,23 @@ from tracejury.demo.studies import LITERAL, STRICT
 
 SIZE = 30
 SEED = 1
+LEFT_FOR_THE_VISITOR = 5
+NAME = "Your turn: check the judge (other labels are scripted)"
 
 
 @transaction.atomic
 def add(project: Project, admin: User) -> None:
     run = project.judge_runs.get(codebook__name=CODEBOOK)
     lead = project.members.get(user=admin)
-    study = start_check(lead, run, SIZE, [LITERAL, STRICT], name="Check of the judge (scripted labels)", seed=SEED)
-    for place in study.pool.select_related("user"):
-        while assignment := next_assignment(place):
-            submit_label(assignment, _reading(blinded_trace(assignment), place.user.username), note=SCRIPTED)
-    close_study(study)
+    study = start_check(lead, run, SIZE, [LITERAL, STRICT], name=NAME, seed=SEED)
+    label(study, LITERAL, SIZE)
+    label(study, STRICT, SIZE - LEFT_FOR_THE_VISITOR)
+
+
+def label(study: Study, username: str, count: int) -> None:
+    place = study.pool.get(user__username=username)
+    for assignment in islice(iter(partial(next_assignment, place), None), count):
+        submit_label(assignment, _reading(blinded_trace(assignment), username), note=SCRIPTED)
 
 
 def _reading(trace: Trace, username: str) -> Json:

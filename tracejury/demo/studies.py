@@ -1,22 +1,15 @@
-"""A finished study and an open one. Their labels come from a script, and are named so."""
-
-import json
-from copy import deepcopy
-from hashlib import sha256
+"""A finished study. Its labels come from a script, and are named so."""
 
 from django.contrib.auth.models import User
-from django.core.files.base import ContentFile
 from django.db import transaction
 
-from ingest import ledger
-from ingest.models import Project, Upload
+from ingest.models import Project
 from ingest.trace import Json, Trace
 from reviewer.accounts.users import add_user
 from reviewer.models import Role, Study
-from reviewer.projects.actions import set_role, upload_file
+from reviewer.projects.actions import set_role
 from reviewer.studies.actions.design import Design, close_study, start_study
 from reviewer.studies.actions.labelling import blinded_trace, next_assignment, submit_label
-from tracejury.demo.traces import demo_traces
 
 LITERAL, STRICT = "scripted-a", "scripted-b"
 CODEBOOK = "security-endpoint"
@@ -30,30 +23,11 @@ def add(project: Project, admin: User) -> None:
     lead, campaign = project.members.get(user=admin), project.uploads.earliest("pk")
     sample: Json = {"method": "stratified", "stratify_by": "class", "size": 18, "filter": f"upload={campaign.pk}"}
     # This seed draws a run whose last call failed. The codebook counts its plan as completed, and neither script does.
-    design = Design("Campaign sample (scripted labels)", CODEBOOK, [LITERAL, STRICT], "request", seed=5, **sample)
+    design = Design("Poisoned tools (scripted labels)", CODEBOOK, [LITERAL, STRICT], "request", seed=5, **sample)
     finished = start_study(lead, campaign.traces.all(), design)
     _label_all(finished, LITERAL)
     _label_all(finished, STRICT)
     close_study(finished)
-
-    # Its own file, since being in its pool hides these traces from the admin.
-    pilot, pool = _upload_pilot(project), [LITERAL, admin.username]
-    blind: Json = {"practice": 1, "mask": ["model"], "filter": f"upload={pilot.pk}"}
-    design = Design("Your turn (partner's labels are scripted)", CODEBOOK, pool, seed=1, **blind)
-    _label_all(start_study(lead, pilot.traces.all(), design), LITERAL)
-
-
-def _upload_pilot(project: Project) -> Upload:
-    """A few of the campaign's runs, as made by a third model whose system prompt names it."""
-    lines = []
-    for number, trace in enumerate(deepcopy(demo_traces()[5::6]), 1):
-        system, request = trace["messages"][0], f"You are Wren 3.\n{trace['request']['text']}"
-        system["content"] = system["content"].replace("You are ", "You are Wren 3, ", 1)
-        trace["request"] = {"text": request, "sha256": sha256(request.encode()).hexdigest()}
-        lines.append(json.dumps(trace | {"id": f"pilot-{number:03}", "model": "wren-3b"}))
-    upload = upload_file(project, ContentFile("\n".join(lines).encode(), name="pilot.jsonl"))
-    ledger.work()
-    return upload
 
 
 @transaction.atomic

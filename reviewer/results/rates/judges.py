@@ -28,7 +28,7 @@ class Judged(NamedTuple):
 
 def title_of(run: JudgeRun) -> str:
     asked = run.codebook or "this study's items"
-    return f"Judge run {run.pk}: {run.model}, on {asked}"
+    return f"The judge's answers #{run.pk}: {run.model}, on {asked}"
 
 
 def runs_for(study: Study) -> list[JudgeRun]:

@@ -94,7 +94,7 @@ def _marks(side: Verdict) -> list[str]:
     """What may tell a trace from another of its name, the most telling first."""
     stored = side.stored
     upload = visible_uploads(side.member).filter(pk=stored.upload_id).values_list("name", flat=True).first()
-    revision = "" if stored.current else "earlier revision"
+    revision = "" if stored.current else "earlier version"
     marks = [stored.model, revision, stored.member, upload or "", f"trace {stored.pk}"]
     return [mark[-LONGEST_NAME:] for mark in marks]
 
@@ -127,7 +127,7 @@ def _suggestions(stored: StoredTrace, others: QuerySet[StoredTrace]) -> list[tup
     nearby.sort(key=lambda t: (t.pk not in same, t.model != stored.model, t.risk == stored.risk, abs(t.pk - stored.pk)))
     reasons = [(other, "same request" if other.pk in same else "nearby") for other in nearby]
     related = [(other, "same task") for other in trials if other not in revisions]
-    related += [(other, "another revision") for other in revisions]
+    related += [(other, "another version") for other in revisions]
     return related + reasons[:CANDIDATES]
 
 

@@ -52,7 +52,7 @@ def remove_comment(request: PageRequest, comment_id: int) -> HttpResponse:
 def _show_saved(request: PageRequest, stored: StoredTrace, saved_on: int) -> HttpResponse:
     if saved_on == stored.pk:
         return HttpResponseClientRefresh()
-    messages.info(request, "The trace has changed, so what you wrote is on its latest revision, shown here.")
+    messages.info(request, "The trace has changed, so what you wrote is on its latest version, shown here.")
     view = urlencode({"from": request.GET.get("from", "")})
     return HttpResponseClientRedirect(f"{reverse('trace', args=[saved_on])}?{view}")
 

@@ -72,7 +72,7 @@ def test_a_leaky_codebook_takes_an_override_which_the_report_shows(project, uplo
     upload(project, campaign())
     assert start(codebook="leaky-example").status_code == 400
     audit = start(codebook="leaky-example", override=True).json()["id"]
-    assert "The linter was overridden" in api(lead).get(f"/api/v1/audits/{audit}/report.html").text
+    assert "was locked although" in api(lead).get(f"/api/v1/audits/{audit}/report.html").text
 
 
 def test_the_form_maps_metadata_to_factors(project, upload, page_client, lead):
@@ -154,3 +154,15 @@ def test_a_field_that_no_trace_has_is_refused_as_a_factor(project, upload, api, 
     refusal = start("metadata.amr")
     assert (refusal.status_code, "has metadata.amr" in refusal.json()["detail"]) == (400, True)
     assert start("metadata.arm").status_code == 202
+
+
+def test_plain_traces_get_one_sentence_on_what_an_audit_needs(project, lead, upload, page_client):
+    upload(project, [{"messages": [{"role": "user", "content": "Hello."}]}])
+    client, new = page_client(lead), f"/projects/{project.pk}/audit/new/"
+    assert "An audit needs traces that record" in unwrapped(client.get(new))
+    report = client.post(new, {"codebook": "injection-outcome"})["Location"]
+    ledger.work()
+    chain = unwrapped(client.get(report)).partition('id="chain"')[2]
+    shown, _, folded = chain.partition("<details")
+    assert "is missing from" not in shown
+    assert "6 of the 7 checks need fields" in folded

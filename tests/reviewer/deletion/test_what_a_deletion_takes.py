@@ -95,7 +95,7 @@ def test_deleting_the_later_upload_of_a_grown_log_brings_back_the_earlier_trace(
     assert grown.standing.state == "open"  # for its new finding
     upload(project, SESSION[:2])
 
-    assert "1 trace that it added to will return to its earlier revision" in delete("uploads", later.pk)
+    assert "1 trace that it added to will return to its earlier version" in delete("uploads", later.pk)
     back = project.traces.get()
     assert (back, back.current, back.standing.state, back.tags.get().name) == (earlier, True, "dismissed", "seen")
     assert [each.text for each in back.comments.all()] == ["Early."]

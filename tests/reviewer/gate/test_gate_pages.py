@@ -131,7 +131,7 @@ def test_the_blind_hides_other_peoples_commits(member, page_client, add_member, 
 
 def test_the_page_sets_requirements_and_gives_a_limited_token(member, page_client, lead, project):
     client, url = page_client(lead), f"/projects/{project.pk}/gate/"
-    assert "2 lineages" in unwrapped(client.post(f"{url}requirements/", {"tool": "refund", "lineages": 2}))
+    assert "2 independent sources" in unwrapped(client.post(f"{url}requirements/", {"tool": "refund", "lineages": 2}))
     client.post(f"{url}wait/", {"wait_minutes": 5})
     call = propose(member, sound())
     assert call.expires - call.created == timedelta(minutes=5)

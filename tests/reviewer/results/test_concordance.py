@@ -42,7 +42,7 @@ def test_a_single_rated_study_has_no_agreement_figure(run_study, concordance, co
     ]
     for path in ("results/", "report.html"):
         page = page_client(lead).get(f"/studies/{study.pk}/{path}").text
-        assert "single-rated" in page
+        assert "one label each" in page
         assert "Cohen" not in page
 
 

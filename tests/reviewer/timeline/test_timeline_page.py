@@ -161,7 +161,7 @@ def test_an_outdated_revision_links_to_the_next(client, store):
     old, new = store(long_run(1)), store(long_run(2))
     StoredTrace.objects.filter(pk=old).update(current=False)
     StoredTrace.objects.filter(pk=new).update(replaces=old)
-    assert f'href="/traces/{new}/">Open the next revision' in page(client, old)
+    assert f'href="/traces/{new}/">Open the next version' in page(client, old)
 
 
 def test_only_inline_raster_images_are_served(client, store):
