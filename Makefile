@@ -8,7 +8,7 @@ FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-aro
 # With no bytecode kept, each test process would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install install-dev test test-judge test-s3 test-inspect bench lint format pins
+.PHONY: run install install-dev test test-judge test-s3 test-inspect bench lint format pins wheels
 
 run: install
 	$(BIN)/tracejury serve --demo $(ARGS)
@@ -68,6 +68,9 @@ format: .venv/installed-dev
 pins:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt $(ARGS)
+
+wheels: .venv/installed-dev
+	.ci/wheels.sh
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
