@@ -17,16 +17,13 @@ JSON_COLUMNS = ("messages", "tools", "review", "rest")
 
 
 def decode(file: IO[bytes], lines: IO[bytes], longest: int) -> None:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     huge = 0
     table = pq.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
     for batch in table.iter_batches(1, use_threads=False):
         line = b""
-        # A row of a categorical column comes with the whole dictionary, which is not part of its size.
-        cells = (cell.dictionary_decode() if pa.types.is_dictionary(cell.type) else cell for cell in batch.columns)
-        if sum(cell.nbytes for cell in cells) <= longest:
+        if batch.get_total_buffer_size() <= longest or _size_alone(batch) <= longest:
             line = json.dumps(_record(batch.to_pylist()[0]), default=str).encode()
         if not 0 < len(line) <= longest:
             line = b""
@@ -35,6 +32,11 @@ def decode(file: IO[bytes], lines: IO[bytes], longest: int) -> None:
         lines.flush()
         if huge == MOST_HUGE_ROWS:
             sys.exit(TOO_MANY_HUGE_ROWS)
+
+
+def _size_alone(row: Any) -> int:
+    """A categorical cell comes with its column's whole dictionary, which is no part of the row."""
+    return sum((cell.dictionary_decode() if hasattr(cell, "dictionary") else cell).nbytes for cell in row.columns)
 
 
 def _record(row: dict[str, Any]) -> dict[str, Any]:

@@ -87,11 +87,12 @@ def test_an_integer_too_long_to_convert_is_kept_as_text():
         (b'{"id": "\xff"}', "not UTF-8"),
         (b'{"id": oops}', "not JSON"),
         (b"oops", "not JSON"),
+        (b'{"id": "5" wide", "note": "a \\"b\\" c"}', "not JSON"),
         (b"[" * 5000 + b"]" * 5000, "TRACEJURY_MAX_NESTING"),
         (b'{"id": "%s"}' % (b"x" * 2 * limits.MB), "TRACEJURY_MAX_TRACE_MB"),
         (b'{"name": "x"}', "no known format (its keys: name). Accepted: "),
     ],
-    ids=["not UTF-8", "not JSON", "stray text", "deep", "long", "unknown"],
+    ids=["not UTF-8", "not JSON", "stray text", "stray quote", "deep", "long", "unknown"],
 )
 def test_a_bad_item_of_an_array_costs_only_itself(monkeypatch, item, cause):
     monkeypatch.setattr(limits, "MAX_TRACE_MB", 1)
