@@ -29,9 +29,9 @@ from scoring.custom.plugins import ADDED_BY
 from scoring.models import DetectorError, StoredFinding
 from scoring.models.signals import traces_scored
 
-# A row of any table that is not named here keeps its revision whole.
 WORKED_OUT: tuple[type[Model], ...] = (StoredFinding, DetectorError, TraceFields, Facet)
-NO_REFERRERS = (*WORKED_OUT, SearchText, Body, Original, Repeat, Match, UnblindedView)
+# A row of any table that is not named here keeps its revision whole.
+NOT_REFERRERS = (*WORKED_OUT, SearchText, Body, Original, Repeat, Match, UnblindedView)
 # How long a page is taken to stay open, or a download to last.
 READING_TIME = timedelta(hours=1)
 
@@ -56,7 +56,8 @@ def drop_revisions(job: Job, runs: list[str]) -> None:
                 return
             row = _unreferred(revisions).filter(pk=pk, dropped=False).first()
             if row and not _in_a_frame(row):
-                _drop(row)
+                keep_only_difference(row)
+                SearchText.objects.filter(trace=row).delete()
     drop_files(_outgrown_uploads(revisions))
     with ledger.holding(job):
         unread = _unread(_unreferred(revisions).filter(dropped=True), job.project_id)
@@ -64,11 +65,6 @@ def drop_revisions(job: Job, runs: list[str]) -> None:
         for model in WORKED_OUT:
             model._default_manager.filter(trace__in=ids).delete()
         ledger.finish(job)
-
-
-def _drop(row: StoredTrace) -> None:
-    keep_only_difference(row)
-    SearchText.objects.filter(trace=row).delete()
 
 
 def _long_work_runs(project_id: int) -> bool:
@@ -95,7 +91,7 @@ def _referrers() -> list[QuerySet[Any]]:
     return [
         link.related_model._base_manager.filter(**{link.field.name: OuterRef("pk")})
         for link in links
-        if link.related_model not in NO_REFERRERS and link.name != "replaced_by"
+        if link.related_model not in NOT_REFERRERS and link.name != "replaced_by"
     ]
 
 

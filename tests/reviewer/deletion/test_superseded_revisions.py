@@ -93,9 +93,8 @@ def test_deleting_later_uploads_brings_a_dropped_revision_back_as_it_was(project
 
     assert (store.load(first.pk).record, store.load_original(first), found(first)) == was
     assert (dropped(project), project.traces.get().standing.state) == ([], "dismissed")
-    assert [row["id"] for row in api(lead).get(f"/api/v1/projects/{project.pk}/traces/?q=tidy").json()["results"]] == [
-        first.pk
-    ]
+    [hit] = api(lead).get(f"/api/v1/projects/{project.pk}/traces/?q=tidy").json()["results"]
+    assert hit["id"] == first.pk
     assert TraceFields.objects.get().first_words == "Tidy the notes."
 
 
