@@ -14,6 +14,7 @@ STYLESHEETS = (
     "projects.css",
     "runs.css",
     "triage.css",
+    "triage-bar.css",
     "triage-columns.css",
     "timeline.css",
     "timeline-text.css",

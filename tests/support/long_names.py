@@ -4,6 +4,7 @@ import json
 
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
+from django.urls import reverse
 
 from ingest import ledger
 from reviewer.accounts.links import sign_in_path
@@ -34,10 +35,11 @@ def print_pages():
     named = {"task": {"id": LONGER}, "treatment": {LONGER: LONGER}, "labels": {"passed": True}}
     runs = [with_long_tools(leaking(f"{LONGER}{run}", model=f"{LONGER}{run}", **named)) for run in range(2)]
     upload = upload_file(world.project, ContentFile(jsonl(runs), name=f"{LONGER}.jsonl"))
-    propose(lead, with_long_tools(stale(id=LONGER)))
+    waiting = propose(lead, with_long_tools(stale(id=LONGER)))
     ledger.work()
     trace, other = upload.traces.order_by("pk")
     values = world.values | {"upload_id": upload.pk, "trace_id": trace.pk, "other_id": other.pk}
     pages = list(paths({name: [value] for name, value in values.items()}, only="^/(?!api/)"))
+    pages.append(reverse("trace", args=[waiting.trace_id]))
     links = {who: sign_in_path(world.people[who]) for who in ("lead", "reviewer")}
     print(json.dumps({"pages": pages, "links": links}))
