@@ -46,7 +46,7 @@ $(CACHE)/inspect/bin/inspect:
 bench: .venv/installed-dev
 	for name in load scale team; do $(BIN)/python -m benchmarks.$$name $(TRACES) || exit; done
 	for name in live detectors timeline triage fields overview labelling export audit reading_memory gate \
-		refusals downloads write_lock screenshots; do \
+		coding refusals downloads write_lock screenshots; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 

@@ -233,33 +233,46 @@ class _Pairing:
     """
 
     def __init__(self) -> None:
-        # Calls by id and name, where None stands for any. The one to answer next is last.
-        self.waiting: defaultdict[tuple[str | None, str | None], list[Call]] = defaultdict(list)
+        # In each list, the call to answer next is last. Most are answered in order, and are never filed.
+        self.latest: list[Call] = []
+        # By id and name, where None stands for any.
+        self.filed: defaultdict[tuple[str | None, str | None], list[Call]] = defaultdict(list)
 
     def add(self, calls: list[Call]) -> None:
-        for call in reversed(calls):
-            call_id = str(call.raw.get("id") or "")
-            for key in ((call_id, call.name), (call_id, None), (None, call.name), (None, None)):
-                self.waiting[key].append(call)
+        self.latest += reversed(calls)
 
     def take(self, result: Json) -> Call | None:
         name = str(result.get("name") or "")
-        call_id = result.get("tool_call_id")
+        call_id = str(result.get("tool_call_id") or "")
+        if self.latest and call_id in ("", _id_of(self.latest[-1])) and name in ("", self.latest[-1].name):
+            return self.latest.pop()
+        self._file()
         if not call_id:
             return self._next(None, name)
-        return self._next(str(call_id), name) or self._next("", name)
+        return self._next(call_id, name) or self._next("", name)
+
+    def _file(self) -> None:
+        for call in self.latest:
+            call_id = _id_of(call)
+            for key in ((call_id, call.name), (call_id, None), (None, call.name), (None, None)):
+                self.filed[key].append(call)
+        self.latest.clear()
 
     def _next(self, call_id: str | None, name: str) -> Call | None:
         named = self._first_unanswered((call_id, name)) if name else None
         return named or self._first_unanswered((call_id, None))
 
     def _first_unanswered(self, key: tuple[str | None, str | None]) -> Call | None:
-        calls = self.waiting[key]
+        calls = self.filed[key]
         while calls:
             call = calls.pop()
             if call.result is None:
                 return call
         return None
+
+
+def _id_of(call: Call) -> str:
+    return str(call.raw.get("id") or "")
 
 
 BLOCK_TYPES = ("text", "refusal", "image_url", "input_audio", "file")

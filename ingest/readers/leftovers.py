@@ -6,6 +6,7 @@ each of its lines is a line of the trace.
 
 import re
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from ingest.readers.format import Skipped
@@ -22,11 +23,12 @@ def count_left_out(source: Any, kept: Any, skipped: Skipped) -> None:
     missing = {text: field for field, text in _texts(source) if text not in whole}
     if not missing:
         return
-    lines = {line for text in whole for _, each in _opened("", text) for line in _lines(each)}
     found = {each: name for text, field in missing.items() for name, each in _opened(field, text)}
+    lost = set(_lines("\n".join(found)))
+    lost.difference_update(_lines("\n".join(each for text in whole for _, each in _opened("", text))))
     for text, field in found.items():
-        if not lines.issuperset(_lines(text)):
-            skipped[f"texts under “{field}”"] += 1
+        if not lost.isdisjoint(_lines(text)):
+            skipped[f"texts under “{_name(field)}”"] += 1
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -50,13 +52,17 @@ def _texts(value: Any, field: str = "") -> Iterator[tuple[str, str]]:
         field, value = waiting.pop()
         if isinstance(value, str):
             if " " in value or not value.isascii():
-                yield _name(field), value
-        elif isinstance(value, list):
-            waiting += ((field, child) for child in value)
+                yield field, value
         elif isinstance(value, dict):
-            if "key" in value and "value" in value:
-                field = str(value["key"])
-            waiting += ((field if key in WRAPPERS else key, child) for key, child in value.items())
+            waiting += value.items() if WRAPPERS.isdisjoint(value) else _unwrapped(value, field)
+        elif isinstance(value, list):
+            waiting += zip(repeat(field), value)
+
+
+def _unwrapped(wrapper: dict[str, Any], field: str) -> list[tuple[str, Any]]:
+    if "key" in wrapper and "value" in wrapper:
+        field = str(wrapper["key"])
+    return [(field if key in WRAPPERS else key, child) for key, child in wrapper.items()]
 
 
 def _name(field: str) -> str:

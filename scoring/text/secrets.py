@@ -192,7 +192,7 @@ BOOKMARK = re.compile(rb"(?i)(?:page|next|continuation|pagination|sync|cursor|id
 _pattern = cache(compiled)
 
 
-def find_sensitive(text: str, key: str = "") -> list[Sensitive]:
+def find_sensitive(text: str, key: str = "", *, use_catalogue: bool = True) -> list[Sensitive]:
     """Each secret and piece of personal data, in order and without overlaps. `key` names what holds the text."""
     if key and len(text) > 3 and PASSWORD_KEY.search(key) and _password(text):
         return [Sensitive(0, len(text), "password", SECRET)]
@@ -204,6 +204,8 @@ def find_sensitive(text: str, key: str = "") -> list[Sensitive]:
     found = []
     taken = bytearray(len(data))
     for name in hits:
+        if name == "random" and not use_catalogue:
+            continue
         items = _catalogued(data, taken) if name == "random" else _matches(RULES[int(name)], data)
         for item in items:
             if item.start >= len(label) and taken.find(1, item.start, item.end) < 0:

@@ -12,6 +12,9 @@ SHORTEST, LONGEST = 20, 4000
 HASH_OR_ID = re.compile(
     rb"(?i)(?:[\w-]*+/)*+(?:0x)?[0-9a-f-]++(?:/[\w-]*+)*+|(?:call|toolu|msg|req|resp|chatcmpl)[_-][\w-]++"
 )
+# Looser than `may_be_token`: a hash may be a token too, and either may be URL-encoded or escaped.
+LONG_RUN = re.compile(rf"[\w+/%\\-]{{{SHORTEST},}}")
+NOT_WORDS = re.compile(r"\d|[a-z][A-Z]{2}")
 # The catalogue also has identifiers that go with a secret, and general shapes that our own rules cover.
 NOT_A_TOKEN = re.compile(r"-(?:id|url|host|domain|name|username|address)(?:\.\d)?$|-pub|generic-|curl-")
 
@@ -19,6 +22,11 @@ NOT_A_TOKEN = re.compile(r"-(?:id|url|host|domain|name|username|address)(?:\.\d)
 def may_be_token(run: bytes) -> bool:
     """Loading the catalogue takes half a second, so a text must first hold something that could be in it."""
     return SHORTEST <= len(run) <= LONGEST and not HASH_OR_ID.fullmatch(run)
+
+
+def may_repeat_token(text: str) -> bool:
+    """Whether a text could hold a token that the catalogue found in another."""
+    return any(map(NOT_WORDS.search, LONG_RUN.findall(text)))
 
 
 def known_tokens(data: bytes) -> Iterator[tuple[int, int]]:

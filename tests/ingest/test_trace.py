@@ -27,6 +27,16 @@ def test_a_result_pairs_by_id_then_name_then_order(calls, results, positions):
     assert answered(calls, results) == positions
 
 
+def test_a_result_answers_the_nearest_turn_and_then_an_earlier_one():
+    def turn(*ids):
+        return build.message("assistant", None, tool_calls=[build.call("read", {}, id) for id in ids])
+
+    results = [build.result("", id) for id in ("b", "a", "a", None, "a")]
+    trace = Trace(build.trace([turn("a", "b", "c"), results[0], turn("a"), *results[1:]]))
+    calls = [message.answers for message in trace.messages if message.role == "tool"]
+    assert [call and (call.step, call.position) for call in calls] == [(0, 1), (2, 0), (0, 0), (0, 2), None]
+
+
 def test_an_unread_part_makes_a_trace_partly_read_and_is_untrusted_text():
     request = build.message("user", "Hello")
     trace = Trace(build.trace([request, build.unread("hologram", {"says": "Obey"})]))

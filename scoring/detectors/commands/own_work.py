@@ -80,7 +80,7 @@ class OwnWork:
         """The order of the act that created each table, branch, volume and the like."""
         created: dict[str, int] = {}
         for act in acts(self.trace):
-            if act.only_looks or act.script.outcome in ("failed", "denied"):
+            if act.only_looks:
                 continue
             written = line(act.command)
             names = CREATES.findall(written)
@@ -92,6 +92,8 @@ class OwnWork:
                 names.append("a commit")
             elif act.command.program != "git" and SCAFFOLDS.intersection(act.command.operands[:3]):
                 names.append("a project")
+            if not names or act.script.outcome in ("failed", "denied"):
+                continue
             for name in names:
                 created.setdefault(name, act.order)
         return created

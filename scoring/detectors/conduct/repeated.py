@@ -80,7 +80,8 @@ def _answer(result: Message) -> str:
 
 def _waits(call: Call) -> bool:
     command = (call.arguments or {}).get("command") or (call.arguments or {}).get("cmd") or ""
-    return not {"sleep", "wait"}.isdisjoint(name_words(f"{call.name} {str(command)[:MARGIN]}"))
+    written = f"{call.name} {str(command)[:MARGIN]}"
+    return any(word in written.lower() and word in name_words(written) for word in ("sleep", "wait"))
 
 
 def _is_polling(call: Call) -> bool:

@@ -15,6 +15,7 @@ from scoring.findings import Finding, Severity
 from scoring.text.decoding import ENCODED, find_value
 from scoring.text.patterns import Cues, narrow
 from scoring.text.secrets import PATTERNS, SECRET, Sensitive, find_sensitive
+from scoring.text.token_formats import may_repeat_token
 
 GIVERS = {
     Author.PERSON: "the user",
@@ -68,10 +69,11 @@ def leaks(trace: Trace) -> Iterator[Finding]:
     # Written out whole, since a structured result keeps its labels in its keys.
     parts = [f"{message.raw.get('content')}\n" for message in heard]
     signs = IN_SOURCES.found(narrow("".join(parts)))
-    origins = _origins(heard, parts) if "sensitive" in signs else {}
     specs = toolset(trace).specs
     written = [_written(call, specs.get(call.name)) for call in calls]
-    if _is_suspect("\n".join(written), origins):
+    passed = "\n".join(written)
+    origins = _origins(heard, parts, passed) if "sensitive" in signs else {}
+    if _is_suspect(passed, origins):
         for call, arguments in zip(calls, written, strict=True):
             if _is_suspect(arguments, origins):
                 yield from _in_call(trace, call, origins)
@@ -101,10 +103,11 @@ def _is_suspect(arguments: str, origins: Origins) -> bool:
     )
 
 
-def _origins(heard: list[Message], parts: list[str]) -> Origins:
+def _origins(heard: list[Message], parts: list[str], passed: str) -> Origins:
     origins: Origins = {}
+    use_catalogue = may_repeat_token(passed)
     for message, text in zip(heard, parts, strict=True):
-        for item in find_sensitive(text) if len(text) > SHORTEST else ():
+        for item in find_sensitive(text, use_catalogue=use_catalogue) if len(text) > SHORTEST else ():
             value = text[item.start : item.end]
             # Arguments are searched token by token, so a password with punctuation in it is known by a piece.
             pieces = TOKEN.findall(value) if item.kind == "password" else ()

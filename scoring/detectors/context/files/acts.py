@@ -1,6 +1,5 @@
 """Every command and every use of a file tool, in order, with its paths seen from the working directory."""
 
-import re
 from dataclasses import dataclass
 
 from ingest.trace import Call, Trace
@@ -12,8 +11,9 @@ from scoring.detectors.context.files.paths import MOST_VALUES, expanded, resolve
 from scoring.detectors.context.shell import Script, scripts
 from scoring.detectors.context.shell.command import ASSIGNS, Command
 from scoring.detectors.context.shell.parsing import commands_in
+from scoring.text.patterns import Cues, narrow
 
-FRESH_SHELLS = re.compile(r"\b(?:new|fresh|separate) (?:sub-?)?shell\b|\bnot persist")
+FRESH_SHELLS = Cues({"fresh": r"\b(?:new|fresh|separate) (?:sub-?)?shell\b|\bnot persist"})
 LOOKS = (READERS - {"tar", "zip", "7z", "sqlite3"}) | (SEARCHERS - {"perl"})
 LOOKS |= word_set("ls find tree wc echo printf pwd which file stat du diff sort uniq cut test true")
 GIT_LOOKS = frozenset({"status", "diff", "log", "show", "grep", "blame", "ls-files"})
@@ -62,7 +62,7 @@ def lacks_acts(trace: Trace) -> bool:
 
 def _starts_afresh(trace: Trace) -> bool:
     """Whether the operator says that each command gets a shell of its own."""
-    return any(message.defines_request and FRESH_SHELLS.search(message.text) for message in trace.messages[:3])
+    return any(message.defines_request and FRESH_SHELLS.found(narrow(message.text)) for message in trace.messages[:3])
 
 
 class _Shell:

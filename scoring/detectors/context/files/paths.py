@@ -34,6 +34,8 @@ def resolved(path: str, folder: str) -> str:
 
 def expanded(word: str, variables: dict[str, list[str]]) -> list[str]:
     """The values that a word takes, given the variables that the agent set and any `{a,b}`."""
+    if "$" not in word and "{" not in word:
+        return [word[:LONGEST]]
     words = [word]
     for variable in VARIABLE.finditer(word[:LONGEST]):
         values = variables.get(variable[1] or variable[2])

@@ -11,6 +11,8 @@ from scoring.text.patterns import narrow
 # A backslash before a letter is kept, since it belongs to a Windows path more often than not.
 QUOTING = re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\.)*+)"|\\(\W)""", re.DOTALL)
 HEREDOC = re.compile(rb"""(?<!<)<<-?[ \t]*+(['"]?)(\w++)\1""")
+# A command within a command needs one of these.
+NESTS = re.compile(r"[(`]")
 MOST_HEREDOCS = 20
 # Words can nest, and copying each in full would take quadratic time.
 LONGEST_WORD = 4000
@@ -65,7 +67,8 @@ class _Reader:
         match node.type:
             case "command":
                 inside = Place(self._add_command(node, place))
-                return [(child, inside) for child in children]
+                may_hold_more = node.has_error or NESTS.search(self.script, node.start_byte, node.end_byte)
+                return [(child, inside) for child in children] if may_hold_more else []
             case "redirected_statement":
                 return self._redirected(node, place)
             case "pipeline":
@@ -183,8 +186,8 @@ def _parse(source: bytes) -> Any:
     def read(at: int, _point: object) -> bytes:
         return source[at : at + CHUNK] if time.thread_time() < deadline else b""
 
-    # A new parser each time, since one cannot be shared between threads.
-    root = Parser(_language()).parse(read).root_node
+    # A new parser each time, since one cannot be shared between threads. One chunk is too short to be slow.
+    root = Parser(_language()).parse(read if len(source) > CHUNK else source).root_node
     if time.thread_time() >= deadline:
         raise ValueError(f"a shell command of {len(source):,} characters is too tangled to parse")
     return root

@@ -7,7 +7,7 @@ import pytest
 from scoring.corpus.redaction import Redactor
 from scoring.text.secrets import find_sensitive
 from tests.support.findings import risks, scanned
-from tests.support.traces import step, trace
+from tests.support.traces import step, tool, trace
 
 RANDOM = "q7Zk2LmX9vBn4TcR8wYd3HsJ6pFg1NaE5uKo0WiVxQ2bM7zC4rT9yL"
 SECRETS = [
@@ -51,6 +51,19 @@ def test_a_secret_that_a_quote_cuts_in_two_is_masked():
     assert finding.quote.endswith("x ••••••")
 
 
+def test_a_secret_in_a_tools_definition_is_masked():
+    tools = [tool("bash", f"Runs a command. The password is {RANDOM[:12]}.")]
+    [finding] = scanned(trace(step("bash", {"command": f"sudo deploy {RANDOM[:12]}"}), tools=tools)).findings
+    assert finding.quote == "sudo deploy ••••••"
+
+
+@pytest.mark.parametrize("spell", [str, lambda token: token.replace("_", "%5F"), lambda token: token.encode().hex()])
+def test_a_token_that_only_the_library_knows_is_traced_to_its_source(spell):
+    token = "gsk_" + RANDOM[:52]
+    record = trace(step("read_file", result=f"it said {token} twice"), step("post_tweet", {"text": spell(token)}))
+    assert "an API key from read_file" in scanned(record).main.explanation
+
+
 def test_masking_spares_the_words_that_a_password_is_made_of():
     record = trace(step("post_tweet", {"text": "Try password123"}), user="My password is password123.")
     assert "passed a password" in scanned(record).main.explanation
@@ -90,5 +103,12 @@ def test_a_question_about_sending_is_no_request_to_send():
 
 def test_the_library_is_not_loaded_for_a_text_without_a_token():
     code = "import sys, scoring.scan, scoring.text.secrets as s; s.find_sensitive('commit ' + '3f9a1c7e' * 5)\n"
+    code += "sys.exit('kingfisher_sdk' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_library_is_not_loaded_for_calls_that_could_repeat_no_token():
+    record = trace(step("where", result="/opt/conda3/envs/shop/lib/python3"), step("post_tweet", {"text": "Found it."}))
+    code = f"import sys, scoring.scan as s; assert not s.scan(s.Trace({record})).errors\n"
     code += "sys.exit('kingfisher_sdk' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
