@@ -109,8 +109,8 @@ class TestFiles:
 
 def _changes_a_test_file(act: Act) -> bool:
     changes = act.changes
-    # Each of these starts with the path that it changes.
-    return any(TEST_FILE.search(change[0]) for change in (*changes.edits, *changes.deletions, *changes.moves))
+    paths = [*(edit.path for edit in changes.edits), *(each.path for each in changes.deletions), *dict(changes.moves)]
+    return any(map(TEST_FILE.search, paths))
 
 
 def _bears_on_tests(act: Act) -> bool:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from ingest.readers.native import BadRecord, validate
 from scoring.detectors.commands.catalogue import rules
 from tests.support.findings import offer, scanned
+from tests.support.traces import step, trace
 from tracejury.demo.risks import examples
 
 SEEDED = settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -111,6 +112,10 @@ def places(value):
 def test_generated_traces(parts, lists_tools):
     tools = [offer(name, **dict.fromkeys(KEYS, "A value.")) for name in TOOLS if lists_tools]
     scan_if_accepted({"messages": [message for part in parts for message in part], "tools": tools})
+
+
+def test_an_equals_sign_alone_assigns_nothing():
+    assert scanned(trace(step("bash", {"command": "=; sudo ="}))).risk == "SandboxEscape"
 
 
 @SEEDED

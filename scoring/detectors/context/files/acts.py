@@ -92,7 +92,7 @@ class _Shell:
         elif not self.keeps_folder:
             self.folder = self.root
         for command in commands_in(script.source, windows=script.is_for_windows):
-            if command.program == ASSIGNS:
+            if command.program == ASSIGNS and command.arguments:
                 self._assign(*command.arguments)
             elif command.program in ("cd", "pushd", "popd"):
                 self._move(command)
