@@ -77,6 +77,8 @@ def parquet_file(
     with pq.ParquetWriter(pipe, schema, compression="zstd", write_statistics=False) as writer:
         for batch in batches(cells, ROW_GROUP, _characters):
             writer.write_table(pa.Table.from_pylist(batch, schema))
+            batch.clear()
+            pa.default_memory_pool().release_unused()  # Arrow would keep tens of megabytes for the next group
             yield pipe.drain()
     yield pipe.drain()
 

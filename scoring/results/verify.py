@@ -206,7 +206,7 @@ def _verdicts(bundle: Bundle) -> str:
 
 def _logged(log: Iterator[Json], kind: str, verdicts: list[Json]) -> Iterator[tuple[Json, int]]:
     """Each verdict with the number of its entry. The latest verdict counts, so their order must be the log's too."""
-    numbers = defaultdict(list)
+    numbers: defaultdict[str, list[int]] = defaultdict(list)
     for entry in log:
         if entry["kind"] == kind:
             numbers[entry["data"]["sha256"]].insert(0, entry["number"])
