@@ -84,7 +84,7 @@ def test_a_hurried_invitation_makes_one_link_and_signs_its_guest_in(site, projec
     button(page, "Make a link").dblclick(delay=150)
     expect(page.locator(".invitation-link")).not_to_have_text(link)
     page.reload()
-    expect(button(page, "Withdraw")).to_have_count(2)
+    expect(page.get_by_role("button", name="Withdraw: The link that ends in")).to_have_count(2)
 
     guest = new_page(site)
     guest.goto(link)
