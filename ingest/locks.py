@@ -3,11 +3,15 @@
 A deletion locks rows of many tables, in an order that no other writer shares. So it runs alone.
 """
 
+import time
+
 from django.db import connection
 
 from ingest.models import Project
 
 LOCK_SPACE = 0x64656C65
+TRIES = 40
+SECONDS_BETWEEN_TRIES = 0.025
 
 
 def hold_off_deletions(project_id: int) -> None:
@@ -27,8 +31,15 @@ def lock_for_deleting(project_id: int) -> None:
 
 
 def try_lock_alone(project_id: int) -> bool:
-    """For work that can come back later. Waiting for this lock would hold up every writer that came after."""
-    return _lock("pg_try_advisory_xact_lock", project_id)
+    """For work that can come back later. Queueing for this lock would hold up every writer that came after.
+
+    Call it before `hold_off_deletions`, or two callers would each be in the other's way.
+    """
+    for _ in range(TRIES):
+        if _lock("pg_try_advisory_xact_lock", project_id):
+            return True
+        time.sleep(SECONDS_BETWEEN_TRIES)
+    return False
 
 
 def _lock(function: str, project_id: int) -> bool:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from itertools import chain
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Exists, ForeignObjectRel, Model, OuterRef, Q, QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
@@ -49,22 +50,31 @@ def notice_revisions(project_id: int, trace_ids: list[int], again: bool, **_: An
 
 def drop_revisions(job: Job, runs: list[str]) -> None:
     revisions = StoredTrace.objects.filter(project_id=job.project_id, run__in=runs).exclude(run="")
-    for pk in list(_unreferred(revisions).filter(dropped=False).order_by("pk").values_list("pk", flat=True)):
-        with ledger.holding(job):
-            if _long_work_runs(job.project_id) or not try_lock_alone(job.project_id):
-                ledger.postpone(job, ledger.RETRY_DELAY)
-                return
-            row = _unreferred(revisions).filter(pk=pk, dropped=False).first()
-            if row and not _in_a_frame(row):
-                keep_only_difference(row)
-                SearchText.objects.filter(trace=row).delete()
+    unreferred = _unreferred(revisions)
+    for pk in list(unreferred.filter(dropped=False).order_by("pk").values_list("pk", flat=True)):
+        if not _drop(job, unreferred.filter(pk=pk, dropped=False)):
+            ledger.postpone(job, ledger.RETRY_DELAY)
+            return
     drop_files(_outgrown_uploads(revisions))
     with ledger.holding(job):
-        unread = _unread(_unreferred(revisions).filter(dropped=True), job.project_id)
+        unread = _unread(unreferred.filter(dropped=True), job.project_id)
         ids = list(unread.select_for_update(no_key=True, of=["self"]).order_by("-pk").values_list("pk", flat=True))
         for model in WORKED_OUT:
             model._default_manager.filter(trace__in=ids).delete()
         ledger.finish(job)
+
+
+@transaction.atomic
+def _drop(job: Job, candidate: Traces) -> bool:
+    """Returns false if other work is in the way."""
+    if not try_lock_alone(job.project_id) or _long_work_runs(job.project_id):
+        return False
+    with ledger.holding(job):
+        row = candidate.first()
+        if row and not _in_a_frame(row):
+            keep_only_difference(row)
+            SearchText.objects.filter(trace=row).delete()
+    return True
 
 
 def _long_work_runs(project_id: int) -> bool:
