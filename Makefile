@@ -42,13 +42,14 @@ $(CACHE)/inspect/bin/inspect:
 	$(PYTHON) -m venv $(CACHE)/inspect
 	$(CACHE)/inspect/bin/pip install --quiet inspect-ai
 
-# Wants a quiet machine. TRACES is a native JSON Lines file to use as the workload.
+# Wants a quiet machine. TRACES is a native JSON Lines file to use as the workload, and CODING a file of coding runs.
 bench: .venv/installed-dev
-	for name in load scale team; do $(BIN)/python -m benchmarks.$$name $(TRACES) || exit; done
-	for name in live detectors timeline triage fields overview labelling export audit reading_memory gate \
-		coding refusals downloads write_lock screenshots; do \
-		$(BIN)/python -m benchmarks.$$name || exit; \
+	for name in reading_memory refusals screenshots export audit live fields overview detectors \
+		triage labelling write_lock downloads timeline gate; do \
+		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; \
 	done
+	$(BIN)/python -m benchmarks.coding $(CODING)
+	for name in load scale team; do echo "== $$name"; $(BIN)/python -m benchmarks.$$name $(TRACES) || exit; done
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
