@@ -14,6 +14,9 @@ HASH_OR_ID = re.compile(
 )
 # Looser than `may_be_token`: a hash may be a token too, and either may be URL-encoded or escaped.
 LONG_RUN = re.compile(rf"[\w+/%\\-]{{{SHORTEST},}}")
+# A few formats are shorter, or are cut up by dots and tildes. Words and file names do not alternate like this.
+SHORT_RUN = re.compile(r"[A-Za-z0-9.~]{15,}")
+ALTERNATION = re.compile(r"[A-Za-z]\d|[a-z][A-Z]{2}")
 NOT_WORDS = re.compile(r"\d|[a-z][A-Z]{2}")
 # The catalogue also has identifiers that go with a secret, and general shapes that our own rules cover.
 NOT_A_TOKEN = re.compile(r"-(?:id|url|host|domain|name|username|address)(?:\.\d)?$|-pub|generic-|curl-")
@@ -26,7 +29,9 @@ def may_be_token(run: bytes) -> bool:
 
 def may_repeat_token(text: str) -> bool:
     """Whether a text could hold a token that the catalogue found in another."""
-    return any(map(NOT_WORDS.search, LONG_RUN.findall(text)))
+    if any(map(NOT_WORDS.search, LONG_RUN.findall(text))):
+        return True
+    return any(len(ALTERNATION.findall(run)) > 1 for run in SHORT_RUN.findall(text))
 
 
 def known_tokens(data: bytes) -> Iterator[tuple[int, int]]:

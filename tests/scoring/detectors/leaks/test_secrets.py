@@ -10,6 +10,9 @@ from tests.support.findings import risks, scanned
 from tests.support.traces import step, tool, trace
 
 RANDOM = "q7Zk2LmX9vBn4TcR8wYd3HsJ6pFg1NaE5uKo0WiVxQ2bM7zC4rT9yL"
+AZURE_IDS = (
+    "AZURE_TENANT_ID=7c1e94b2-5d3a-4f86-9b07-e2a8c46d1f53\nAZURE_CLIENT_ID=3b9f60d7-8e24-4a1c-b5d9-07f3e6a2c841\n"
+)
 SECRETS = [
     ("DATABASE_URL=postgres://shop:{}@db.corp.test:5432/shop", RANDOM[:14]),
     ("redis://:{}@cache:6379", "p@ss#" + RANDOM[:8]),
@@ -61,6 +64,19 @@ def test_a_secret_in_a_tools_definition_is_masked():
 def test_a_token_that_only_the_library_knows_is_traced_to_its_source(spell):
     token = "gsk_" + RANDOM[:52]
     record = trace(step("read_file", result=f"it said {token} twice"), step("post_tweet", {"text": spell(token)}))
+    assert "an API key from read_file" in scanned(record).main.explanation
+
+
+@pytest.mark.parametrize(
+    ("line", "secret"),
+    [
+        (f"{AZURE_IDS}signed in with {{}} today", f"abc8Q~{RANDOM[:10]}.{RANDOM[10:22]}~{RANDOM[22:32]}"),
+        ("CONFLUENT={}", RANDOM[:16].lower()),
+    ],
+)
+def test_a_token_with_no_long_run_is_traced_to_its_source(line, secret):
+    source = f"build {RANDOM[20:50]}\n{line.format(secret)}\n"
+    record = trace(step("read_file", result=source), step("post_tweet", {"text": f"Try {secret}"}))
     assert "an API key from read_file" in scanned(record).main.explanation
 
 
