@@ -22,6 +22,7 @@ from reviewer.studies.design import Design
 from reviewer.studies.draw import Draw
 from reviewer.traces.inserting import insert_from
 from reviewer.traces.overlap import NoDeletion
+from reviewer.traces.restoring import restore
 from reviewer.web.errors import Conflict
 
 __all__ = ["Design", "close_study", "missing_labels", "preview", "progress_of", "start_drawn", "start_study"]
@@ -105,6 +106,7 @@ def _create(lead: Member, draw: Draw) -> Study:
         state=Study.State.STARTING,
     )
     for ids in by_count(draw.trace_ids, IDS_PER_QUERY):
+        restore(lead.project_id, ids)  # a run may have grown since the draw
         traces = StoredTrace.objects.filter(pk__in=ids)
         insert_from(Study.population.through, traces, study_id=Value(study.pk), storedtrace_id=F("pk"))
     Frame.objects.create(study=study, strata=draw.frame)

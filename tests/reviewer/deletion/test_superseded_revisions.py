@@ -1,28 +1,32 @@
 """The earlier revisions of a growing run are dropped, and nobody loses anything by it."""
 
 import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db import connection
 from django.db.models import Sum
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from ingest import ledger, store
+from ingest import ledger, locks, store
 from ingest.job_kinds import JobKind
 from ingest.models import Body, Job, Original, TraceFields
 from ingest.text import Span
-from reviewer.deletion import sqlite
+from reviewer.deletion import sqlite, superseded
 from reviewer.models.rates import Frame
 from reviewer.models.studies import UnblindedView
 from reviewer.models.triage import SearchText
+from reviewer.studies.actions import design
 from reviewer.timeline.actions import add_comment
 from reviewer.triage.actions import Actor, decide
 from scoring.findings import Finding, Severity
 from scoring.jobs import add_findings
 from tests.support.formats import SPANS, claude_lines, said
 from tests.support.studies import start
-from tests.support.traces import jsonl
+from tests.support.traces import benign, jsonl
 
 NOISE = random.Random(0)
 OPENING = [
@@ -55,6 +59,10 @@ def member(project):
 
 def dropped(project):
     return list(project.traces.filter(dropped=True).order_by("pk"))
+
+
+def one_of_them(seed):
+    return design.Design("Pilot", "security-endpoint", ["lead"], method="random", size=1, seats=1, seed=seed)
 
 
 def found(trace):
@@ -149,6 +157,46 @@ def test_a_study_that_was_drawn_before_the_drop_gets_its_revision_whole(project,
     ledger.work()
 
     assert (dropped(project), bool(found(first))) == ([], True)
+
+
+def test_a_study_that_was_drawn_before_the_drop_keeps_its_population_too(project, member, grow, upload):
+    [first] = grow(4)
+    upload(project, [benign("other")])
+    draws = (design.preview(member, project.traces.all(), one_of_them(seed)) for seed in range(20))
+    draw = next(each for each in draws if each.items[0].trace != first.pk)
+    grow(5)
+    assert dropped(project) == [first]
+
+    design.start_drawn(member, draw)
+    ledger.work()
+    assert (dropped(project), bool(found(first))) == ([], True)
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer")
+@pytest.mark.django_db(transaction=True)
+def test_two_jobs_that_drop_at_once_both_finish(project, grow, monkeypatch):
+    both_begun = threading.Barrier(2, timeout=30)
+
+    def try_together(project_id):
+        both_begun.wait()
+        return locks.try_lock_alone(project_id)
+
+    def run(job):
+        try:
+            superseded.drop_revisions(job, **job.arguments)
+        finally:
+            connection.close()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(superseded, "drop_revisions", lambda job, runs: ledger.finish(job))
+        first, _ = grow(4, 5)
+    monkeypatch.setattr(superseded, "try_lock_alone", try_together)
+    monkeypatch.setattr(locks, "TRIES", 1200)  # however busy the machine is
+    jobs = [ledger.reserve(JobKind.DROP_REVISIONS, project.pk, runs=[first.run]) for _ in range(2)]
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(run, jobs))
+
+    assert (dropped(project), Job.objects.count()) == ([first], 0)
 
 
 def test_nothing_is_dropped_while_an_audit_reads(project, grow):
