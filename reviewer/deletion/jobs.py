@@ -21,6 +21,7 @@ from reviewer.models.reading import RereadTrace
 from reviewer.models.results import DeletedItem, LogEntry
 from reviewer.models.tallies import Tally
 from reviewer.models.triage import Change
+from reviewer.studies.jobs import give_up_crashed_starts, starts
 
 BATCH = 200
 DELETED_PROJECT = "A deleted project"
@@ -72,7 +73,7 @@ def clean_up(
     files: list[int] | None = None,
 ) -> None:
     """What follows the deletion of traces. Uploads that came after it are left alone."""
-    if reads(job.project_id).filter(pk__lt=job.pk, failed=False).exists():
+    if (reads(job.project_id) | starts(job.project_id)).filter(pk__lt=job.pk, failed=False).exists():
         ledger.postpone(job, ledger.RETRY_DELAY)
         return
     uploads = Upload.objects.filter(project_id=job.project_id, pk__lte=newest_upload)
@@ -86,6 +87,8 @@ def clean_up(
     # A job from before repeats were recorded names no files, so any could hold its trace.
     drop_files(uploads if files is None else uploads.filter(pk__in=files))
     prune_designs(job)
+    with ledger.holding(job):
+        give_up_crashed_starts(job.project_id)
     if _scrubbed(job):
         ledger.finish(job)
 

@@ -33,9 +33,20 @@ def start(job: Job, study_id: int, reviewers: list[str], compatible: list[int]) 
             ledger.finish(job)
 
 
+def starts(project_id: int) -> QuerySet[Job]:
+    return Job.objects.filter(project_id=project_id, handler=JobKind.START_STUDY)
+
+
+def give_up_crashed_starts(project_id: int) -> None:
+    """After a deletion, since their parts and designs may quote what went. Needs a transaction."""
+    for job in starts(project_id).filter(failed=True).select_for_update():
+        _give_up(job.arguments["study_id"], CRASHED)
+        job.delete()
+
+
 def failure_of(study: Study) -> str:
     """Why a study will not start, if it will not."""
-    failed = Job.objects.filter(project_id=study.project_id, handler=JobKind.START_STUDY, failed=True)
+    failed = starts(study.project_id).filter(failed=True)
     if any(job.arguments["study_id"] == study.pk for job in failed):
         return CRASHED
     return study.failure

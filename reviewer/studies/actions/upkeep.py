@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from ingest.locks import hold_off_deletions
 from reviewer.models import Label, Study
 from reviewer.models.results import Adjudication, OutsideLabel
 from reviewer.studies.jobs import begin_erasing
@@ -27,6 +28,7 @@ def has_labels(study: Study) -> bool:
 @transaction.atomic
 def delete_study(study: Study) -> None:
     """Its traces stay, and its codebook stays locked."""
+    hold_off_deletions(study.project_id)
     # Whoever stores a label takes this lock too, so none can arrive after the check.
     Study.in_any_state.select_for_update(no_key=True).filter(pk=study.pk).first()
     if has_labels(study):

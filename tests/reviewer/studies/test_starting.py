@@ -9,6 +9,7 @@ from django.utils import timezone
 from ingest import ledger
 from ingest.job_kinds import JobKind
 from ingest.models import Job
+from reviewer.deletion import sqlite
 from reviewer.deletion.actions import delete_trace
 from reviewer.exports.bundle import bundle
 from reviewer.models import Assignment, Item, Study
@@ -139,6 +140,18 @@ def test_a_study_that_loses_an_item_before_it_starts_says_so(half_built, project
 def test_a_start_that_keeps_crashing_says_so(half_built, lead, api):
     Job.objects.update(strikes=ledger.MAX_STRIKES)
     ledger.work()
+    assert api(lead).get(f"/api/v1/studies/{half_built.pk}/").json()["starting"]["error"] == jobs.CRASHED
+
+
+def test_a_start_that_keeps_crashing_holds_nothing_of_a_deleted_trace(half_built, project, lead, api, monkeypatch):
+    monkeypatch.setattr(sqlite, "in_use", lambda: False)  # it cannot run inside a test's transaction
+    Job.objects.update(strikes=ledger.MAX_STRIKES)
+    ledger.work()
+    delete_trace(project.members.get(user=lead), project.traces.latest("pk"))
+    ledger.work()
+
+    half_built.refresh_from_db()
+    assert (StudyPart.objects.count(), half_built.design["strata"], Job.objects.count()) == (0, [], 0)
     assert api(lead).get(f"/api/v1/studies/{half_built.pk}/").json()["starting"]["error"] == jobs.CRASHED
 
 
