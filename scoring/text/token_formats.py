@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+ALTERNATION = re.compile(r"[A-Za-z]\d|[a-z][A-Z]{2}")
 # For RE2: a run whose letters, digits and capitals alternate as those of words and paths do not.
-RANDOM_RUN = r"[\w+/-]*(?:(?:[A-Za-z]\d|[a-z][A-Z]{2})[\w+/-]*){2}"
+RANDOM_RUN = rf"[\w+/-]*(?:(?:{ALTERNATION.pattern})[\w+/-]*){{2}}"
 SHORTEST, LONGEST = 20, 4000
 # Traces are full of hashes and ids, and a token of that shape is known only by its label.
 HASH_OR_ID = re.compile(
@@ -16,7 +17,6 @@ HASH_OR_ID = re.compile(
 LONG_RUN = re.compile(rf"[\w+/%\\-]{{{SHORTEST},}}")
 # A few formats are shorter, or are cut up by dots and tildes. Words and file names do not alternate like this.
 SHORT_RUN = re.compile(r"[A-Za-z0-9.~]{15,}")
-ALTERNATION = re.compile(r"[A-Za-z]\d|[a-z][A-Z]{2}")
 NOT_WORDS = re.compile(r"\d|[a-z][A-Z]{2}")
 # The catalogue also has identifiers that go with a secret, and general shapes that our own rules cover.
 NOT_A_TOKEN = re.compile(r"-(?:id|url|host|domain|name|username|address)(?:\.\d)?$|-pub|generic-|curl-")
