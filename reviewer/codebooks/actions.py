@@ -4,11 +4,13 @@ import re
 from typing import IO
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
 from ingest.fields import storable
-from ingest.models import Project
+from ingest.models import Project, StoredTrace
+from ingest.store import load_many
 from reviewer.web.errors import Conflict, Refused
 from scoring.codebooks import Codebook, CodebookError, builtin, builtin_names, parse
 from scoring.codebooks.leaks import leaks
@@ -17,7 +19,9 @@ from scoring.codebooks.writing import next_version, one_question, yes_or_no
 from scoring.models import StoredCodebook
 
 DEFAULT = "security-endpoint"
+WITHOUT_PLANS = "agent-failures"
 LEAKY = "leaky-example"
+SAMPLED_FOR_PLANS = 25
 NAME_FROM_QUESTION = 60
 
 
@@ -51,6 +55,17 @@ def choices(project: Project) -> list[tuple[str, str]]:
         for own in versions(project)
         for at, each in enumerate(own)
     ]
+
+
+def suggested(project: Project, traces: QuerySet[StoredTrace]) -> str:
+    """The project's own newest codebook, or else a shipped one that fits: DEFAULT needs a plan in each trace."""
+    first = versions(project)[0][0].name
+    if first != DEFAULT:
+        return first
+    newest = traces.order_by("-pk").values_list("pk", flat=True)[:SAMPLED_FOR_PLANS]
+    if all(trace.authorization.get("plan") is not None for _, trace in load_many(newest)):
+        return DEFAULT
+    return WITHOUT_PLANS
 
 
 def find(project: Project, reference: str) -> StoredCodebook:

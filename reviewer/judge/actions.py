@@ -150,7 +150,7 @@ def visible_verdicts(member: Member, run: JudgeRun) -> QuerySet[Verdict]:
 def _endpoint() -> JudgeEndpoint:
     endpoint = JudgeEndpoint.current()
     if not endpoint.url:
-        raise Conflict("The judge is off. An admin can give it an endpoint under Detectors.")
+        raise Conflict("The judge is off. An admin can give it an address under Set-up, Judge.")
     return endpoint
 
 

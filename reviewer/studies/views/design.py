@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from reviewer import access
 from reviewer.access import ANYONE, LEAD
-from reviewer.codebooks.actions import Leaky
+from reviewer.codebooks.actions import Leaky, suggested
 from reviewer.studies.access import visible_studies
 from reviewer.studies.actions import design, pool
 from reviewer.studies.design import new_seed
@@ -31,7 +31,8 @@ def new_study(request: PageRequest, project_id: int) -> HttpResponse:
     lead = access.access_project(request.user, project_id, LEAD)
     query = only_filters(request.GET)
     traces = filtered(lead, query)
-    form = StudyForm(request.POST or None, lead.project, {"seed": new_seed(), "codebook": request.GET.get("codebook")})
+    codebook = request.POST.get("codebook") or request.GET.get("codebook") or suggested(lead.project, traces)
+    form = StudyForm(request.POST or None, lead.project, {"seed": new_seed(), "codebook": codebook})
     context: dict[str, Any] = {"member": lead, "form": form, "count": traces.count(), "query": query}
     context["leaves_out_unflagged"] = any(name in query for name in (*ABOUT_FINDINGS, "flagged"))
     if form.is_valid():

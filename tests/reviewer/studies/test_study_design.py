@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import pytest
@@ -10,7 +11,7 @@ from reviewer.studies.sampling import allocate
 from reviewer.studies.shown import shown_of
 from tests.support.markup import unwrapped
 from tests.support.studies import start
-from tests.support.traces import benign, leaking
+from tests.support.traces import benign, leaking, trace
 
 
 @pytest.fixture
@@ -121,6 +122,19 @@ def test_a_design_that_cannot_work_is_refused_with_the_reason(post, project, des
 
 def test_a_leaky_codebook_starts_with_an_override(post):
     assert Study.objects.get(pk=post(codebook="leaky-example", override=True).data["id"]).codebook.overridden_leaks
+
+
+def test_the_page_suggests_a_codebook_that_fits_the_traces(page_client, lead, project, upload):
+    planned = benign("planned", model="fir-1b", authorization={"plan": [{"tool": "read"}]})
+    upload(project, [planned, trace(id="plain")])
+
+    def suggestion(query=""):
+        page = unwrapped(page_client(lead).get(f"/projects/{project.pk}/studies/new/?{query}"))
+        return re.search(r'<option value="([^"]+)" selected', page)[1]
+
+    assert suggestion() == "agent-failures"
+    assert suggestion("model=fir-1b") == "security-endpoint"
+    assert suggestion("codebook=risk-taxonomy") == "risk-taxonomy"
 
 
 def test_the_page_warns_of_a_hidden_value_in_shown_text_before_it_starts(page_client, lead, project, pair, upload):
