@@ -8,7 +8,7 @@ FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-aro
 # With no bytecode kept, each test process would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install install-dev test test-judge test-s3 test-inspect bench lint format pins wheels
+.PHONY: run install install-dev test test-judge test-s3 test-inspect pictures bench lint format pins wheels
 
 run: install
 	$(BIN)/tracejury serve --demo $(ARGS)
@@ -41,6 +41,11 @@ test-inspect: .venv/installed-dev $(CACHE)/inspect/bin/inspect
 $(CACHE)/inspect/bin/inspect:
 	$(PYTHON) -m venv $(CACHE)/inspect
 	$(CACHE)/inspect/bin/pip install --quiet inspect-ai
+
+# The manual's pictures, from the demo. Needs Chromium and pngquant, and looks best with the font Inter.
+pictures: .venv/installed-dev
+	$(BIN)/pytest tests/browser/test_the_demo_in_a_browser.py -k walkthrough --pictures=docs/pictures
+	pngquant --force --ext .png --strip --nofs 128 docs/pictures/*.png
 
 # Wants a quiet machine. TRACES is a native JSON Lines file to use as the workload, and CODING a file of coding runs.
 bench: .venv/installed-dev

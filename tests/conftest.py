@@ -12,6 +12,10 @@ settings.load_profile("seeded")
 DATABASE_FIXTURES = {"django_db_setup", "_django_db_helper", "server", "team", "new_install"}
 
 
+def pytest_addoption(parser):
+    parser.addoption("--pictures", metavar="FOLDER", help="Where the walkthrough's test leaves its pictures.")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Mark what CI runs again on PostgreSQL. The slow browser tests are left out, unless they carry the mark."""

@@ -6,6 +6,7 @@ import click
 import pytest
 
 import tracejury
+from reviewer.web.glossary import MEANINGS
 from tests.support.command import ROOT
 from tests.support.manual import PAGES, anchors, blocks, inline_code, links
 from tracejury.cli import main
@@ -62,6 +63,11 @@ def test_pages_that_the_code_names_exist():
     named = {target for path in sources for target in MANUAL_PAGE.findall(path.read_text())}
     assert named
     assert [target for target in named if not resolves(target, ROOT / "README.md")] == []
+
+
+def test_the_glossary_agrees_with_the_pages():
+    text = (ROOT / "docs/walkthrough.md").read_text()
+    assert [meaning for meaning in MEANINGS.values() if meaning not in text] == []
 
 
 def test_every_public_python_name_is_documented():
