@@ -1,8 +1,7 @@
-"""A gate decision against its budget: `python -m benchmarks.gate [REQUESTS]`, by default 200 of each kind.
+"""What a gate decision costs: `python -m benchmarks.gate [REQUESTS]`, by default 200 of each kind.
 
-The budget is five /healthz round trips, plus one scan of the same 50-step trace. So the ratio is a decision's time,
-less the scan, in round trips. Requests go to a real `tracejury serve` on one kept-alive connection, in turns, so that
-noise reaches each kind alike. Times are medians.
+The ratio is a decision's time, less one scan of the same 50-step trace, in /healthz round trips. Requests go to a real
+`tracejury serve` on one kept-alive connection, in turns, so that noise reaches each kind alike. Times are medians.
 """
 
 import json
@@ -21,7 +20,6 @@ from tests.support.gate import reading, refund, run
 from tests.support.server import Server
 from tests.support.traces import step
 
-BUDGET = 5
 AGES = {"commit": 1, "defer": 600}
 
 
@@ -57,7 +55,7 @@ def main(requests: int = 200) -> None:
                 headers = {"Authorization": f"Token {token}", "Idempotency-Key": f"{decision}-{number}"}
                 answer = json.loads(timed(decision, "POST", f"/api/v1/projects/{project}/gate/", body, headers))
                 assert answer["decision"] == decision, answer
-    print(f"{'':<8}{'ms':>8}{'healthz':>9}{'scan':>8}{'ratio':>8}   (budget {BUDGET})")
+    print(f"{'':<8}{'ms':>8}{'healthz':>9}{'scan':>8}{'ratio':>8}")
     for decision in AGES:
         whole, healthz, scanning = (median(times[decision + part]) * 1000 for part in ("", " healthz", " scan"))
         print(f"{decision:<8}{whole:>8.2f}{healthz:>9.2f}{scanning:>8.2f}{(whole - scanning) / healthz:>8.2f}")

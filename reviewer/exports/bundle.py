@@ -52,6 +52,8 @@ def _files(
 ) -> Files:
     with TemporaryFile() as corpus:
         splits = _write_corpus(corpus, record, traces, options)
+        yield from _record_files(study, record, options, head, rates, splits)
+        del record, traces, rates  # makes room for Arrow, which takes as much memory as a large study
         corpus.seek(0)
         yield "corpus.jsonl", writers.chunks(corpus)
         for split in splits:
@@ -61,6 +63,11 @@ def _files(
                 f"data/{split}.parquet",
                 writers.parquet_file(rows, writers.parquet_columns(bool(options.test_percent))),
             )
+
+
+def _record_files(
+    study: Study, record: StudyRecord, options: Options, head: tuple[int, str], rates: list[Rates], splits: list[str]
+) -> Files:
     if options.redact:
         for each in rates:
             _redact_tally(each.tally)
@@ -96,7 +103,7 @@ def _write_corpus(file: IO[bytes], record: StudyRecord, traces: dict[int, int], 
     """Returns the splits that have traces. With `options.redact`, also redacts the record in place."""
     splits = set()
     about_item = defaultdict(list)
-    for each in (*record.items, *record.labels, *record.adjudications):
+    for each in (*record.items, *record.labels, *record.adjudications) if options.redact else ():
         about_item[each["item"]].append(each)
     for trace in reviewed(((traces[review["item"]], review) for review in record.reviews()), options):
         splits.add(trace["review"].get("split", "train"))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from ingest.trace import Json
 from scoring.results.claims import Claim, Reading, claims, read
@@ -110,7 +110,8 @@ class Rates:
     @cached_property
     def votes(self) -> dict[int, dict[str, float]]:
         """For each labelled item, the share of its people who hold each claim, if any of them could decide it."""
-        return {result.id: self._votes(result) for result in self.labelled}
+        shared = cache(dict)  # few items differ in their votes
+        return {result.id: shared(tuple(self._votes(result).items())) for result in self.labelled}
 
     def disagreements(self) -> list[tuple[ItemResult, list[Claim]]]:
         """Each item with the claims on which its people, all of one mind, contradict the source."""

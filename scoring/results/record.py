@@ -11,7 +11,7 @@ PERSON = "person"
 IMPORTED = "imported"
 
 
-@dataclass
+@dataclass(slots=True)
 class ItemResult:
     """An item with the latest label of each rater, and its latest adjudication."""
 
@@ -30,19 +30,19 @@ class ItemResult:
     def codebook_class(self) -> str | None:
         return self.item["codebook_class"] or None
 
-    @cached_property
+    @property
     def classes(self) -> dict[str, str]:
         return {name: label["class"] for name, label in self.people.items()}
 
-    @cached_property
+    @property
     def disputed(self) -> bool:
-        return len(set(self.classes.values())) > 1
+        return len({label["class"] for label in self.people.values()}) > 1
 
     @property
     def unsettled(self) -> bool:
         return self.disputed and not self.adjudication and not self.deleted
 
-    @cached_property
+    @property
     def consensus(self) -> str | None:
         """The adjudicated class, else the one that every seat gave."""
         if self.adjudication:
@@ -60,7 +60,7 @@ class ItemResult:
     def differs_from_codebook(self) -> bool:
         return bool(self.consensus and self.codebook_class) and self.consensus != self.codebook_class
 
-    @cached_property
+    @property
     def others(self) -> dict[str, str]:
         """The classes that the consensus is compared with, by source."""
         others = {"codebook": self.codebook_class} if self.codebook_class else {}

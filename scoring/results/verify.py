@@ -49,13 +49,16 @@ def verify(path: Path, head: str = "") -> Iterator[str]:
     """Yield a sentence for each check that passes, and raise `BadBundle` at the first that does not."""
     bundle = Bundle(path)
     try:
-        for check in (_files, _chain, _start, _verdicts, _figures, _corpus, _parquet):
+        for check in (_files, _chain, _start, _verdicts, _figures, _corpus):
             yield check(bundle)
         if bundle.has_rates:
             yield _rates(bundle)
+        deleted = bundle.record.deleted
+        del bundle.record  # makes room for Arrow, which takes as much memory as a large study
+        yield _parquet(bundle)
     except (*DAMAGE, *ZIP_DAMAGE) as error:
         raise BadBundle(f"The bundle is damaged, or is not one: {error!r}, after opening {bundle.opened}.") from error
-    if deleted := bundle.record.deleted:
+    if deleted:
         yield f"The log records the deletion of {len(deleted):,} of the items. Their labels count; their text is gone."
     yield from _head(bundle, head.strip().lower())
 
