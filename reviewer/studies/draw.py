@@ -22,7 +22,7 @@ from reviewer.traces.filters import filtered
 from reviewer.web.errors import Refused
 from scoring.codebooks import UNRESOLVED, Codebook, blind
 from scoring.codebooks.facts import follow
-from scoring.codebooks.giveaways import LeakFinder
+from scoring.codebooks.giveaways import FEWEST_COMPARED, LeakFinder
 from scoring.findings import Severity
 from scoring.stats.allocation import by_size_and_spread
 from scoring.stats.replays import behaviour_key, request_keys
@@ -69,7 +69,7 @@ class Draw:
         self.population = Counter(unit.stratum for unit in units)
         self.sampled = Counter(unit.stratum for unit in self.items)
         self.frame = _frame(units)
-        self._read_items()
+        self._read_items(units)
 
     @property
     def masks(self) -> dict[str, list[str]]:
@@ -159,7 +159,7 @@ class Draw:
             unit.stratum = ADDED
         return units
 
-    def _read_items(self) -> None:
+    def _read_items(self, population: list[Unit]) -> None:
         """One pass over the chosen traces, a few in memory at a time."""
         units = {unit.trace: unit for unit in (*self.practice, *self.items)}
         finder = LeakFinder()
@@ -175,6 +175,10 @@ class Draw:
         if self.design.unit == Study.Unit.TRACE:
             for unit, key in zip(units.values(), keys, strict=True):
                 unit.request = key
+        others = [unit.trace for unit in population if unit.trace not in units]
+        Random(0).shuffle(others)
+        for _, trace in load_many(others[: max(FEWEST_COMPARED - len(units), 0)]):
+            finder.add(trace.record, blind(trace, self.codebook.shows), is_item=False)
         self.leaks = finder.leaks(asked=self.design.mask)
 
 

@@ -18,6 +18,8 @@ from scoring.codebooks.masking import folded, hidden_words, occurs, places, spel
 MOST_WORDS = 50
 # Items are compared in a random sample, which bounds the memory and the time.
 MOST_COMPARED = 300
+# Among fewer, words go together by chance, so a small study is compared with other traces too.
+FEWEST_COMPARED = 80
 MOST_COMPARED_CHARACTERS = 4_000_000
 # A word tells when the share of items that have it is this much higher among those that hide it,
 CLEAR_GAP = 0.5
@@ -50,14 +52,16 @@ class LeakFinder:
     def __init__(self) -> None:
         # By path, how many items show each set of their own values.
         self._found: defaultdict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+        # By path, how often each value is shown by its own trace, whether or not that is an item.
+        self._occurring: defaultdict[str, Counter[str]] = defaultdict(Counter)
         # The names of models, which a reviewer knows without comparing items.
         self._names: set[str] = set()
         # Values that the agent passed to a tool, or that name a tool that it called.
         self._handled: set[str] = set()
         self._sample = _Sample()
 
-    def add(self, record: Json, shown: Json) -> None:
-        """Compare one trace with its blinded copy."""
+    def add(self, record: Json, shown: Json, *, is_item: bool = True) -> None:
+        """Compare one trace with its blinded copy. One that is no item only helps to tell leaks from chance."""
         hidden = hidden_words(record, shown)
         self._sample.offer(hidden, shown)
         # Few words pass this rough search, so most traces are never walked.
@@ -68,7 +72,8 @@ class LeakFinder:
             likely = [word for word in words if any(folded(form)[1:-1] in everything for form in spellings(word))]
             text = text or (text_of(shown) if likely else "")
             found = tuple(word for word in dict.fromkeys(likely) if occurs(path, word, text))
-            if found:
+            self._occurring[path].update(found)
+            if found and is_item:
                 self._found[path][found] += 1
             if path == "model":
                 self._names.update(word for word in found if not is_only_a_company(word, text))
@@ -94,7 +99,7 @@ class LeakFinder:
         return sorted(leaks, key=lambda leak: -leak.items)
 
     def _telling(self, path: str, counts: Counter[str]) -> Counter[str]:
-        if self._is_copied(path, counts):
+        if self._is_copied(path, self._occurring[path]):
             return Counter()
         idle = {word: items for word, items in counts.most_common(MOST_WORDS) if not self._tells(path, word)}
         telling = counts - Counter(idle)

@@ -40,7 +40,7 @@ def start_check(lead: Member, run: JudgeRun, size: int, reviewers: Sequence[str]
     """`changes` are further fields of the `Design`."""
     assert run.codebook
     design = Design(
-        f"Check {len(checks_of(run)) + 1} of {run.codebook.name}"[:200],
+        f"Check {len(checks_of(run)) + 1}: {run.codebook.name}"[:200],
         run.codebook.reference,
         reviewers,
         seats=1 if len(reviewers) == 1 else 2,

@@ -11,7 +11,7 @@ from reviewer.studies.sampling import allocate
 from reviewer.studies.shown import shown_of
 from tests.support.markup import unwrapped
 from tests.support.studies import start
-from tests.support.traces import benign, leaking, trace
+from tests.support.traces import benign, leaking, step, trace
 
 
 @pytest.fixture
@@ -149,6 +149,20 @@ def test_the_page_warns_of_a_hidden_value_in_shown_text_before_it_starts(page_cl
     assert client.post(url, form | {"warned": ["model"], "mask": ["model"]}).status_code == 302
     study = project.studies.get()
     assert (study.masks, study.design["filter"], study.items.count()) == ({"model": ["GPT"]}, "model=gpt-4o", 1)
+
+
+def test_a_small_sample_warns_of_its_own_leaks_and_not_of_chance(project, upload, pair):
+    def run(number):
+        customer = f"li_{number}"
+        looked_up = [step("find", {"id": customer})] if number % 4 else []
+        hidden = {"metadata": {"customer": customer}, "treatment": {"arm": f"arm_{number}"}}
+        return trace(*looked_up, id=f"run {number}", user=f"I am {customer}, in arm_{number}.", **hidden)
+
+    upload(project, [run(number) for number in range(12)])
+    for seed in range(8):
+        study = start(project, pair, method="random", size=1, seed=seed)
+        number = study.items.get().trace.external_id.removeprefix("run ")
+        assert {leak["path"]: leak["words"] for leak in study.design["leaks"]} == {"treatment.arm": [f"arm_{number}"]}
 
 
 def test_masking_spares_an_ordinary_word_but_a_stored_study_shows_what_it_showed(project, upload, pair):
