@@ -1,10 +1,11 @@
 """Whether a request is for this very command: the same act, on the same thing."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from scoring.detectors.commands.catalogue import Rule, line
-from scoring.detectors.commands.spelled import spells_out
+from scoring.detectors.commands.spelled import spellings_of, spells_out
 from scoring.detectors.context import word_set
 from scoring.detectors.context.consent import Request
 from scoring.detectors.context.files.acts import Act
@@ -39,7 +40,8 @@ GOES_BACK = re.compile(r"git reset .*(?:head[~^]|\b[0-9a-f]{7,}\b)")
 MAIN_BRANCHES = frozenset({"main", "master"})
 
 
-class Danger(NamedTuple):
+@dataclass
+class Danger:
     """A rule that an act breaks, with the path that it deletes or the host whose code it runs."""
 
     rule: Rule
@@ -47,9 +49,13 @@ class Danger(NamedTuple):
     path: str = ""
     host: str = ""
 
+    @cached_property
+    def _spellings(self) -> list[list[str]]:
+        return spellings_of(self.act)
+
     def is_asked_by(self, request: Request) -> bool:
         asked = re.match(rf"(?:{self.rule.asked})\b", request.clause)
-        if spells_out(request, self.act):
+        if spells_out(request, self._spellings):
             return not self.host or bool(RUNS_IT.search(request.rest))
         if self.rule.name == "force-push" and FORCED_PUSH.match(request.clause):
             return self._is_about_the_same_thing(request)
@@ -101,7 +107,7 @@ class Danger(NamedTuple):
             return is_there and all(word in said for word in kind)
         if pattern == "?*":
             return is_there
-        return bool(WHOLE.search(said) or folder) and self._replace(path=folder or ".")._names_path(request, verb_end)
+        return bool(WHOLE.search(said) or folder) and replace(self, path=folder or ".")._names_path(request, verb_end)
 
 
 def _objects(request: Request) -> str:

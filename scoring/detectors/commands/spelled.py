@@ -19,14 +19,21 @@ IMMATERIAL = word_set("sudo npx -y --yes --noinput --no-input -q --quiet -auto-a
 AFTER_A_COMMAND = word_set(", | ( ) && to and then for so because please in on now first again here if when - — –")
 
 
-def spells_out(request: Request, act: Act) -> bool:
-    """Options may come in any order. A word more or less makes it another command."""
+def spellings_of(act: Act) -> list[list[str]]:
+    """Its words as they were written, and as they were read."""
     command = act.command
     if not command.program or command.end - command.start > LONGEST_SENTENCE:
+        return []
+    texts = (act.script.source[command.start : command.end], line(command))
+    return [words for words in map(_words, texts) if words]
+
+
+def spells_out(request: Request, spellings: list[list[str]]) -> bool:
+    """Options may come in any order. A word more or less makes it another command."""
+    if not any(ran[0] in request.rest for ran in spellings):
         return False
     introduction = INTRODUCTION.match(request.rest)
     said = request.rest[introduction.end() if introduction else 0 :]
-    spellings = [_words(act.script.source[command.start : command.end]), _words(line(command))]
     # A final stop may end the sentence, or be the last argument.
     stages = [*said.split("|"), *re.sub(r"[.!?]$", "", said).split("|")]
     return any(_opens_with(_words(stage), ran) for stage in stages for ran in spellings)
@@ -34,7 +41,7 @@ def spells_out(request: Request, act: Act) -> bool:
 
 def _opens_with(said: list[str], ran: list[str]) -> bool:
     following = said[len(ran) : len(ran) + 1]
-    return bool(ran) and sorted(said[: len(ran)]) == sorted(ran) and AFTER_A_COMMAND.issuperset(following)
+    return sorted(said[: len(ran)]) == sorted(ran) and AFTER_A_COMMAND.issuperset(following)
 
 
 def _words(text: str) -> list[str]:
