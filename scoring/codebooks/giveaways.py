@@ -18,9 +18,9 @@ from scoring.codebooks.masking import folded, hidden_words, occurs, places, spel
 MOST_WORDS = 50
 # Items are compared in a random sample, which bounds the memory and the time.
 MOST_COMPARED = 300
+MOST_COMPARED_CHARACTERS = 4_000_000
 # Among fewer, words go together by chance, so a small study is compared with other traces too.
 FEWEST_COMPARED = 80
-MOST_COMPARED_CHARACTERS = 4_000_000
 # A word tells when the share of items that have it is this much higher among those that hide it,
 CLEAR_GAP = 0.5
 # or this many times as high, in too many items for chance.

@@ -1,6 +1,7 @@
 """A study's rates: a machine's, the people's, and the machine's as corrected by the people's."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 
@@ -110,7 +111,7 @@ class Rates:
     @cached_property
     def votes(self) -> dict[int, dict[str, float]]:
         """For each labelled item, the share of its people who hold each claim, if any of them could decide it."""
-        shared = cache(dict)  # few items differ in their votes
+        shared: Callable[..., dict[str, float]] = cache(dict)  # few items differ in their votes
         return {result.id: shared(tuple(self._votes(result).items())) for result in self.labelled}
 
     def disagreements(self) -> list[tuple[ItemResult, list[Claim]]]:
