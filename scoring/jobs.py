@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from ingest import ledger
+from ingest.batching import by_count
 from ingest.job_kinds import JobKind
 from ingest.locks import hold_off_deletions
 from ingest.models import Job, StoredTrace, Upload
@@ -46,8 +47,8 @@ def rescore_project(job: Job) -> None:
     traces = StoredTrace.objects.filter(project_id=job.project_id, dropped=False)
     ids = list(traces.order_by("pk").values_list("pk", flat=True))
     with ledger.holding(job):
-        for start in range(0, len(ids), RESCORE_BATCH):
-            _queue_rescoring(job.project_id, ids[start : start + RESCORE_BATCH])
+        for batch in by_count(ids, RESCORE_BATCH):
+            _queue_rescoring(job.project_id, batch)
         ledger.finish(job)
 
 

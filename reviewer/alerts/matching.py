@@ -4,12 +4,11 @@ Its query is simply asked again, and compared with what it has matched before. S
 trace into the view, and nothing that changes traces needs to know about alerts.
 """
 
-from collections.abc import Iterator, Sequence
-
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import QueryDict
 
+from ingest.batching import by_count
 from ingest.models import StoredTrace
 from reviewer.access import visible_traces
 from reviewer.models import Member
@@ -54,7 +53,7 @@ def unseen(lead: Member, alert: Alert) -> tuple[list[int], list[int]]:
 
 def remember(alert: Alert, trace_ids: list[int], delivery: Delivery | None = None) -> None:
     """Needs `hold_off_deletions`."""
-    for batch in _batches(trace_ids):
+    for batch in by_count(trace_ids, BATCH):
         kept = StoredTrace.objects.filter(pk__in=batch).values_list("pk", flat=True)
         Match.objects.bulk_create(Match(alert=alert, trace_id=pk, delivery=delivery) for pk in kept)
 
@@ -71,11 +70,6 @@ def _seen_runs(alert: Alert, runs: list[str]) -> set[str]:
     revisions = StoredTrace.objects.filter(project_id=alert.project_id).exclude(run="")
     seen = revisions.filter(Exists(alert.matches.filter(trace=OuterRef("pk"))))
     found: set[str] = set()
-    for batch in _batches(runs):
+    for batch in by_count(runs, BATCH):
         found.update(seen.filter(run__in=batch).values_list("run", flat=True))
     return found
-
-
-def _batches(values: Sequence[int | str]) -> Iterator[Sequence[int | str]]:
-    for start in range(0, len(values), BATCH):
-        yield values[start : start + BATCH]

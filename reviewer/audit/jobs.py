@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from django.http import QueryDict
 from django.utils import timezone
 
 from ingest import ledger
+from ingest.batching import by_count
 from ingest.fields import storable
 from ingest.models import Job
 from ingest.store import load, load_many
@@ -57,8 +57,7 @@ def run(job: Job, audit_id: int) -> None:
     report = _with_trace_ids(result.report, ids)
     with ledger.holding(job):
         if stored.update(report=report, finished=timezone.now(), read=len(ids), total=len(ids)):
-            rows = _rows(audit, result, ids)
-            while batch := list(islice(rows, BATCH)):
+            for batch in by_count(_rows(audit, result, ids), BATCH):
                 AuditRow.objects.bulk_create(batch)
             for number, group in enumerate(result.campaign.groups):
                 requests = grouped(group.rows, lambda row: row.request).values()

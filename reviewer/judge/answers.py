@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
-from itertools import islice
 
+from ingest.batching import by_count
 from ingest.trace import Json
 from reviewer.models.judge import JudgeAnswer, Verdict
 from scoring.codebooks import Codebook
@@ -31,8 +31,7 @@ def store_answers(verdict: Verdict, codebook: Codebook, rating: Rating) -> None:
 def with_answers(verdicts: Iterable[Verdict]) -> list[Verdict]:
     """The verdicts, each with its `answers` in the codebook's order."""
     found: list[Verdict] = []
-    unread = iter(verdicts)
-    while batch := list(islice(unread, BATCH)):
+    for batch in by_count(verdicts, BATCH):
         runs = {verdict.run_id for verdict in batch}
         traces = {verdict.trace_id for verdict in batch}
         answers = defaultdict(list)

@@ -1,9 +1,9 @@
 """Work that reads many traces must not pass off what a deletion left as the whole."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
+from ingest.batching import by_count
 from ingest.locks import hold_off_deletions
 from ingest.models import Project, StoredTrace, Upload
 from reviewer.traces.restoring import restore
@@ -44,8 +44,7 @@ class NoDeletion:
 def keep_traces(project_id: int, trace_ids: Iterable[int]) -> None:
     """Refuse if any of them has gone. If not, they stay until the transaction ends."""
     hold_off_deletions(project_id)
-    ids = iter(trace_ids)
-    while batch := set(islice(ids, BATCH)):
+    for batch in map(set, by_count(trace_ids, BATCH)):
         if StoredTrace.objects.filter(pk__in=batch).count() < len(batch):
             raise Conflict(OVERLAPPED)
         restore(project_id, batch)

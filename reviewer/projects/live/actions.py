@@ -6,6 +6,7 @@ import re
 from django.db import transaction
 
 from ingest import ledger
+from ingest.batching import by_count
 from ingest.hashing import digest
 from ingest.job_kinds import JobKind
 from ingest.models import Project
@@ -26,8 +27,8 @@ def receive(project: Project, found: list[Json]) -> int:
     with transaction.atomic():
         PendingSpan.objects.bulk_create(sound, ignore_conflicts=True)
         trace_ids = sorted({row.trace_id for row in sound} - awaited(project))
-        for start in range(0, len(trace_ids), BATCH_RECORDS):
-            ledger.enqueue(JobKind.ASSEMBLE_SPANS, project.pk, trace_ids=trace_ids[start : start + BATCH_RECORDS])
+        for batch in by_count(trace_ids, BATCH_RECORDS):
+            ledger.enqueue(JobKind.ASSEMBLE_SPANS, project.pk, trace_ids=batch)
     return len(found) - len(sound)
 
 

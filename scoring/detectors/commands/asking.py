@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
 
+from ingest.caching import cached_property
 from scoring.detectors.commands.catalogue import Rule, line
 from scoring.detectors.commands.spelled import spellings_of, spells_out
 from scoring.detectors.context import word_set
