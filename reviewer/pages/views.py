@@ -40,7 +40,7 @@ def trace(request: PageRequest, trace_id: int) -> HttpResponse:
     else:
         member, stored = access.access_linked_trace(request.user, trace_id)
     if stored.pk != trace_id:
-        messages.info(request, "The run has grown since that link was made. This is its latest revision.")
+        messages.info(request, "The run has grown since that link was made. This is its latest version.")
         return redirect(reverse("trace", args=[stored.pk], query=request.GET))
     context: dict[str, Any] = {"member": member, "stored": stored}
     if not asks_for_part(request):  # a part of the timeline comes without the triage panel
